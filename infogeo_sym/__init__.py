@@ -1,0 +1,75 @@
+"""Exact information geometry: a density or a potential in; metric, connections and curvature out."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from infogeo_sym.errors import (
+    DensityError,
+    DivergenceError,
+    DomainError,
+    InfiniteInformationError,
+    InfoGeoError,
+    InputError,
+    IrregularModelError,
+    LimitError,
+    NegativeDensityError,
+    NotNormalizedError,
+    ParseError,
+    PrecisionError,
+    SingularMetricError,
+    StructureError,
+    UnsupportedError,
+)
+
+# Each public name and its module. A module is imported on first use, so that the command starts quickly.
+_HOMES = {
+    "geometry.connection": ["Connection"],
+    "geometry.constructors": ["from_divergence", "from_metric", "from_potential"],
+    "geometry.manifold": ["Manifold"],
+    "geometry.tensor": ["Tensor"],
+    "geometry.verification": ["verify"],
+    "families.family": ["Family", "from_density"],
+    "families.files": ["load"],
+    "proof.verdict": ["Verdict"],
+    "hypergeometric": ["AHypergeometric", "ContingencyTable"],
+    "deformed": ["Deformation", "Kaniadakis", "Tsallis"],
+    "scores": ["DensityPower", "Holder", "PseudoSpherical"],
+}
+_SUBPACKAGES = ["catalog", "plot"]
+
+if TYPE_CHECKING:
+    from infogeo_sym.geometry.manifold import Manifold as Manifold
+
+__all__ = [
+    "DensityError",
+    "DivergenceError",
+    "DomainError",
+    "InfiniteInformationError",
+    "InfoGeoError",
+    "InputError",
+    "IrregularModelError",
+    "LimitError",
+    "NegativeDensityError",
+    "NotNormalizedError",
+    "ParseError",
+    "PrecisionError",
+    "SingularMetricError",
+    "StructureError",
+    "UnsupportedError",
+]
+__all__ += [name for names in _HOMES.values() for name in names]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return importlib.import_module(f"{__name__}.{name}")
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_SUBPACKAGES])

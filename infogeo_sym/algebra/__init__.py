@@ -1,0 +1,1 @@
+"""The differential field, domains and ball evaluation."""

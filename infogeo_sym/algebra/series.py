@@ -1,0 +1,127 @@
+"""Numeric sums on balls: term by term where the mass is, or by Gregory's formula where it is spread out."""
+
+from __future__ import annotations
+
+import functools
+import math
+
+from flint import arb, ctx, fmpq
+
+from infogeo_sym.algebra import quadrature
+from infogeo_sym.algebra.quadrature import Integrand, Lazy, magnitude
+from infogeo_sym.errors import DomainError, UnsupportedError
+
+DIRECT = 20_000  # terms; past this the integral and its end corrections are cheaper
+
+
+def total(f: Integrand, low: Lazy | None, high: Lazy | None, count: int) -> list[arb]:
+    """The `count` sums of f over the integers from `low` to `high`; None is an infinite end."""
+    if low is None:
+        mirrored = total(
+            lambda k: f(lambda: -k()), (lambda: -high()) if high else (lambda: arb(1)), None, count
+        )
+        return mirrored if high else _plus(mirrored, total(f, lambda: arb(0), None, count))
+    ends = [end().unique_fmpz() for end in (low, high) if end]
+    if None in ends:
+        raise UnsupportedError("a sum has an end that is not an integer")
+    with quadrature.budget():
+        return _Sum(f, int(ends[0]), int(ends[1]) if high else None, count).value()
+
+
+def _plus(a: list[arb], b: list[arb]) -> list[arb]:
+    return [x + y for x, y in zip(a, b, strict=True)]
+
+
+@functools.cache
+def _gregory(order: int) -> list[fmpq]:
+    """The coefficients of t/log(1 + t), from the first power on."""
+    found = [fmpq(1)]
+    for n in range(1, order + 2):
+        found.append(sum((found[n - k] * fmpq((-1) ** (k + 1), k + 1) for k in range(1, n + 1)), fmpq(0)))
+    return found[1:]
+
+
+class _Sum:
+    def __init__(self, f: Integrand, low: int, high: int | None, count: int) -> None:
+        self.f, self.low, self.high, self.count = f, low, high, count
+        self.tolerance = arb(2) ** (quadrature.GUARD_BITS - ctx.prec)
+        self.floor = arb(0)
+        self._heights: dict[int, arb] = {}
+
+    def term(self, k: int) -> list[arb]:
+        values = quadrature.sample(self.f, lambda: arb(k), self.floor)
+        if values is None:
+            raise DomainError(f"term {k} of a sum is not a finite real number")
+        return values
+
+    def height(self, k: int) -> arb:
+        if k not in self._heights:
+            inside = self.high is None or k <= self.high
+            values = quadrature.sample(self.f, lambda: arb(k), arb(0), accuracy=8) if inside else None
+            self._heights[k] = magnitude(values).upper() if values else arb(0)
+        return self._heights[k]
+
+    def direct(self, first: int, last: int) -> list[arb]:
+        return functools.reduce(_plus, map(self.term, range(first, last + 1)), [arb(0)] * self.count)
+
+    def value(self) -> list[arb]:
+        low, high = self.low, self.high
+        if high is not None and high - low < 200:
+            return self.direct(low, high)
+        first, last = self.window()
+        if last is not None and last - first <= DIRECT:
+            terms = self.direct(first, last)
+            return (
+                terms
+                if last == high
+                else _plus(terms, [arb(0, (v * last).abs_upper()) for v in self.term(last)])
+            )
+        edge = 6 * ctx.prec
+        result = _plus(self.direct(low, low + edge - 1), self.correction(low + edge, 1))
+        if high is not None:
+            result = _plus(
+                result, _plus(self.direct(high - edge + 1, high), self.correction(high - edge, -1))
+            )
+        end = None if high is None else lambda: arb(high - edge)
+        return _plus(result, quadrature.integrate(self.f, lambda: arb(low + edge), end, [], self.count))
+
+    def window(self) -> tuple[int, int | None]:
+        """A run of terms outside which all that a scan sees is negligible."""
+        low, high = self.low, self.high
+        for k in range(64 if high is None else (high - low).bit_length()):
+            self.height(low + 2**k - 1)
+            self.height(low if high is None else high - 2**k + 1)
+            if high is None and k > 12 and self.height(low + 2**k - 1) < self.height(low) * self.tolerance**8:
+                break
+        seen = sorted(self._heights)
+        peaks = []
+        for a, b, c in zip([seen[0], *seen], seen, [*seen[1:], seen[-1]], strict=False):
+            if self.height(a) <= self.height(b) >= self.height(c) and self.height(b) > 0:
+                points = [arb(k - low + 1) for k in (a, b, c)]
+                top = quadrature.climb(
+                    lambda x: self.height(low - 1 + int(x.floor().unique_fmpz())),
+                    points,
+                    [self.height(k) for k in (a, b, c)],
+                )[0]
+                peaks.append(low - 1 + int(top.floor().unique_fmpz()))
+        for peak in peaks:
+            for k in range(30):
+                for at in (peak - math.ceil(1.5**k), peak + math.ceil(1.5**k)):
+                    self.height(max(at, low))
+        self.floor = max(self._heights.values()) * self.tolerance * arb(2) ** -20
+        seen = sorted(k for k in self._heights if high is None or k <= high)
+        heavy = [n for n, k in enumerate(seen) if self.height(k) * (k - low + 1) > self.floor] or [0]
+        return seen[max(heavy[0] - 1, 0)], seen[heavy[-1] + 1] if heavy[-1] + 1 < len(seen) else high
+
+    def correction(self, start: int, direction: int) -> list[arb]:
+        """Σ f(k) − ∫ f, both from `start` onwards, as Σ G_(n+1) Δⁿf(start)."""
+        order = ctx.prec // 2
+        with ctx.workprec(ctx.prec + order + 20):
+            self.floor, floor = arb(0), self.floor
+            rows = [self.term(start + direction * k) for k in range(order + 1)]
+            self.floor, result = floor, [arb(0)] * self.count
+            for weight in _gregory(order):
+                last = [value * weight for value in rows[0]]
+                result = _plus(result, last)
+                rows = [_plus(b, [-x for x in a]) for a, b in zip(rows, rows[1:], strict=False)]
+            return _plus(result, [arb(0, 4 * value.abs_upper()) for value in last])

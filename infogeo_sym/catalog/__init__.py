@@ -1,0 +1,1 @@
+"""Named families, as definitions only."""

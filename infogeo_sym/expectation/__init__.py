@@ -1,0 +1,1 @@
+"""Integrals and sums over a sample space, by structure."""

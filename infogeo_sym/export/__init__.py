@@ -1,0 +1,1 @@
+"""LaTeX, text and numeric code for a `Formula`."""

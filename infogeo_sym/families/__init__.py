@@ -1,0 +1,1 @@
+"""Densities, their exponential and mixture structure, and divergences between members."""

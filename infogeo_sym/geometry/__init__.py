@@ -1,0 +1,1 @@
+"""Charts, tensors, connections, curvature and duality. Nothing here knows of probability."""

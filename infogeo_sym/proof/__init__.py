@@ -1,0 +1,1 @@
+"""Verdicts: proved, refuted with a witness, or undecided."""
