@@ -5,6 +5,7 @@ These keep an expression as it was typed, kinks and all. A derivative holds away
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -178,6 +179,12 @@ def _under_the_sign(expr: Expr, symbol: Symbol) -> Expr:
     """Leibniz's rule, for the outermost variable."""
     *inner_limits, (variable, low, high) = expr.limits
     body = expr.func(expr.function, *inner_limits) if inner_limits else expr.function
+    for switch, jumps in switches(body):
+        if jumps and {variable, symbol} <= symbols_of(switch):
+            raise UnsupportedError(
+                f"an integrand jumps where {switch} = 0, which moves with {symbol}, and its derivative would "
+                "miss that; narrow the ranges so that the kink's place in the sample space is certain"
+            )
     slope = S.Zero if variable == symbol else _product_rule(body, symbol)
     total = expr.func(slope, (variable, low, high)) if slope != 0 else S.Zero
     for end, sign in ((high, 1), (low, -1)):
@@ -196,3 +203,22 @@ def _product_rule(body: Expr, symbol: Symbol) -> Expr:
     if weight * rest != body:
         return differentiate(body, symbol)
     return weight * (rest * log_derivative(weight, symbol) + differentiate(rest, symbol))
+
+
+@lru_cache(maxsize=1 << 12)
+def switches(expr: Expr) -> tuple[tuple[Expr, bool], ...]:
+    """The expressions at whose zeros `expr` changes formula, inner ones first, and whether it may jump there."""
+    found: dict[Expr, bool] = {}
+    for node in reversed(subexpressions(expr)):
+        if node.is_Relational or isinstance(node, sympy.KroneckerDelta):
+            found[node.args[0] - node.args[1]] = True
+        elif isinstance(node, sympy.sign | sympy.Heaviside):
+            found[node.args[0]] = True
+        elif isinstance(node, sympy.floor | sympy.ceiling):
+            found[sympy.sin(sympy.pi * node.args[0], evaluate=False)] = True
+        elif isinstance(node, sympy.Abs):
+            found.setdefault(node.args[0], False)
+        elif isinstance(node, sympy.Max | sympy.Min):
+            for a, b in itertools.combinations(node.args, 2):
+                found.setdefault(a - b, False)
+    return tuple(found.items())

@@ -68,7 +68,9 @@ def _simple(angle: Element) -> Pair:
         if finest is None or (size / finest).denominator not in (2, 4, 8):
             break
         units[finest / 2] = _halve(shape * (finest / 2), units[finest])
-    unit = Fraction(1, size.denominator) if abs(size.numerator) <= powers.HEIGHT else abs(size)
+    # Under an integral cos 2u is best left whole; elsewhere cos u is likely to turn up beside it.
+    whole = abs(size.numerator) > powers.HEIGHT or any(s.is_Dummy for s in field.free_symbols(shape))
+    unit = abs(size) if whole else Fraction(1, size.denominator)
     sine = _generator("sin", shape * unit, None)
     units[unit] = _generator("cos", shape * unit, 1 - sine * sine), sine
     return _multiple(units[unit], int(size / unit))

@@ -162,7 +162,7 @@ class Conversion:
             if all(power.is_Integer for _, power in inner):  # keeps factors apart that expansion would join
                 return self.field.product(self._power(part, exponent * int(power)) for part, power in inner)
         element = self(base)
-        if exponent.integer is None and self.field.signs.of(element) == -1 and self._is_count(exponent):
+        if exponent.integer is None and self.field.signs.of(element) == -1 and self.is_count(exponent):
             minus_one = sympy.Pow(-1, exponent.expr, evaluate=False)
             alternating = self.field.generator(
                 minus_one,
@@ -175,7 +175,7 @@ class Conversion:
             return alternating * powers.power(-element, exponent)
         return powers.power(element, exponent)
 
-    def _is_count(self, element: Element) -> bool:
+    def is_count(self, element: Element) -> bool:
         generators = self.field.members(element.support)
         whole = all(g.kind == "symbol" and g.bounds is not None and g.bounds().integer for g in generators)
         return whole and not element.below and all(c.q == 1 for c in element.numerator.coeffs())
@@ -193,6 +193,8 @@ class Conversion:
             return field.sum(w for w, _ in parts), field.product(r for _, r in parts)
         if expr.func is sympy.exp:
             return self(expr.args[0]), field.one
+        if isinstance(expr, sympy.Piecewise) and (branch := self._branch(expr)) is not None:
+            return self.split(branch)
         if expr.is_Pow and expr.free_symbols:
             exponent = self(expr.exp)
             weight, rest = self.split(expr.base)
@@ -219,15 +221,23 @@ class Conversion:
             return Conversion(field, {**self.values, **inner})(expr.expr)
         if isinstance(expr, sympy.Derivative):
             return self._derivative(expr)
-        if isinstance(expr, sympy.Piecewise):
-            for value, condition in expr.args:
-                if (holds := field.signs.decide(condition, self)) is None:
-                    break
-                if holds:
-                    return self(value)
+        if isinstance(expr, sympy.Piecewise) and (branch := self._branch(expr)) is not None:
+            return self(branch)
+        if isinstance(expr, sympy.KroneckerDelta):
+            equal = field.signs.decide(sympy.Eq(*expr.args[:2], evaluate=False), self)
+            if equal is not None:
+                return field.constant(int(equal))
         if hasattr(expr, "in_elementary_terms"):
             return self(expr.in_elementary_terms())
         return self._opaque(expr)
+
+    def _branch(self, expr: sympy.Piecewise) -> sympy.Expr | None:
+        """The one branch that holds on the whole domain, if that is proved."""
+        for value, condition in expr.args:
+            holds = self.field.signs.decide(condition, self)
+            if holds is not False:
+                return value if holds else None
+        return None
 
     def _derivative(self, expr: sympy.Derivative) -> Element:
         inner, counts = expr.expr, dict(expr.variable_count)

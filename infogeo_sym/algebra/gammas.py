@@ -29,7 +29,9 @@ def representative(argument: Element) -> tuple[Element, int]:
         return argument, 0
     start = argument - shift
     if ("class", start) not in field.tables:
-        field.tables["class", start] = next((k for k in range(5) if field.signs.is_positive(start + k)), 0)
+        field.tables["class", start] = next(
+            (k for k in range(5) if field.signs.is_positive(start + k)), min(max(shift, 0), 4)
+        )
     lift = field.tables["class", start]
     return start + lift, shift - lift
 

@@ -120,14 +120,17 @@ class Signs:
                 ):
                     continue
                 fact = self.field.convert(condition.gts) - self.field.convert(condition.lts)
-                self._assume(fact, condition.rel_op in "<>")
+                self.assume(fact, strict=condition.rel_op in "<>")
         for condition in self.field.domain.where:
             if isinstance(condition, sympy.Ne) and (gap := self.field.convert(condition.lhs - condition.rhs)):
                 for number, power in gap.factored()[1].items():
                     if power > 0 and (sign := self.of_factor(number)):
                         self._known[number] = Sign(sign.value, True)
 
-    def _assume(self, fact: Element, strict: bool) -> None:
+    def assume(self, fact: Element, *, strict: bool) -> None:
+        """Take it as given that fact ≥ 0, or > 0 if strict."""
+        if self._facts is None:
+            self._learn()
         if not fact or self._facts is None:
             return
         coefficient, powers = fact.factored()

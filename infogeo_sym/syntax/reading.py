@@ -151,3 +151,12 @@ def array(
     return {
         (i, *rest): v for i, row in enumerate(rows) for rest, v in array(row, shape[1:], read, what).items()
     }
+
+
+def rank(values: Any) -> int:
+    """How deeply lists, a matrix or an array are nested; a column counts as a vector."""
+    if hasattr(values, "shape"):
+        return len(values.shape) - (
+            getattr(values, "is_Matrix", False) and values.shape[0] > values.shape[1] == 1
+        )
+    return 1 + rank(values[0]) if isinstance(values, list | tuple) and values else 0

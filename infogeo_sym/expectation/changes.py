@@ -1,0 +1,304 @@
+"""Changes of variable, proposed by the integrand's own generators and singular points."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import sympy
+
+from infogeo_sym.algebra import circular, powers, special
+from infogeo_sym.algebra.field import Field, Generator, Substitution
+from infogeo_sym.algebra.ring import Element, bits
+from infogeo_sym.expectation.term import Term, Variable
+
+End = Element | None
+_NAMES = "uvwyzrstuvwyzrst"
+
+
+@dataclass(frozen=True)
+class Change:
+    """The old variable, `inverse`, as a function of a new one, with |d old/d new|."""
+
+    new: Variable
+    inverse: Element
+    substitution: Substitution
+    jacobian: Element
+
+    def apply(self, term: Term) -> Term:
+        return term.mapped(self.substitution).times(self.jacobian)
+
+
+Candidate = tuple[str, list[Change]]  # a kind, and changes whose ranges together cover the old one
+
+
+def _change(
+    old: Variable, key: object, ends: tuple[End, End], sign: int, inverse: Callable[[Element], Element]
+) -> Change:
+    """`ends` are the images of the old ends, and `sign` says whether the map increases. Made once per key."""
+    field = old.element.field
+    if (old.symbol, key) not in field.tables:
+        name = _NAMES[_NAMES.find(old.symbol.name) + 1]
+        new = Variable.new(field, name, *ends[::sign])
+        image = inverse(new.element)
+        jacobian = image.diff(new.symbol) * sign
+        field.tables[old.symbol, key] = Change(new, image, field.substitution({old.symbol: image}), jacobian)
+    return field.tables[old.symbol, key]
+
+
+def affine(
+    old: Variable, intercept: Element, slope: Element, sign: int, ends: tuple[End, End] | None = None
+) -> Change:
+    """v = intercept + slope·u, on the part of the range between `ends`."""
+    low, high = (None if end is None else intercept + slope * end for end in ends or (old.low, old.high))
+    return _change(old, (intercept, slope, ends), (low, high), sign, lambda v: (v - intercept) / slope)
+
+
+def nested(field: Field, mask: int, within: int) -> int:
+    """The generators of `within` that occur inside the arguments of those in `mask`, at any depth."""
+    found = 0
+    for generator in field.members(mask & within):
+        inner = 0
+        for arg in generator.args:
+            inner |= arg.support & within
+        found |= inner | nested(field, inner, within)
+    return found
+
+
+def essential(term: Term, variable: Variable) -> int:
+    """The generators that must be removed before a kernel can match: all but free factors and plain logarithms."""
+    field, within = term.field, variable.mask & ~variable.bit
+    found, present = 0, term.weight.support
+    for element in (term.weight, *term.factors):
+        present |= element.support
+        for number in element.below:
+            generator = field.generators.get(field.factor_variable.get(number, -1))
+            if generator is None or generator.power is None or element is term.weight:
+                found |= field.factor_support[number]
+    for key, coefficient in term.weight.collect(within).items():
+        plain = len(key) == 1 and key[0][1] == 1 and field.generators[key[0][0]].kind == "log"
+        if not plain or coefficient.support & variable.mask:
+            found |= sum(1 << index for index, _ in key)
+    free_roots = sum(1 << g.index for g in field.members(present & within & ~found) if g.kind == "root")
+    for root in field.members(free_roots):  # a root of an exponential counts as that exponential does
+        assert root.power is not None
+        inner = (root.power[0].element or field.one).support | root.power[1].support
+        found |= inner | nested(field, inner, within)
+    found = (found | nested(field, present & ~free_roots, within)) & within
+    return found
+
+
+def _through(old: Variable, generator: Generator) -> Change | None:
+    """v = the generator, if it is a monotone function of something linear in the old variable."""
+    field, kind = old.element.field, generator.kind
+    inner, exponent = generator.args[0], field.one
+    if generator.power is not None:
+        base, exponent = generator.power
+        moves = base.element is not None and base.element.support & old.mask
+        kind = "power" if moves else "exp"
+        inner = base.element if moves else exponent * (powers.log(base.element) if base.element else 1)  # type: ignore[assignment]
+        if moves and exponent.support & old.mask:
+            return None
+    line = old.line(inner)
+    sign = line and field.signs.of(line[1])
+    if not line or not sign:
+        return None
+    ends = [None if end is None else line[0] + line[1] * end for end in (old.low, old.high)][::sign]
+    outer = _outer(kind, ends[0], ends[1], exponent)
+    if outer is None:
+        return None
+    images, direction, undo = outer
+    return _change(
+        old, generator.element, images[::sign], sign * direction, lambda v: (undo(v) - line[0]) / line[1]
+    )  # type: ignore[arg-type]
+
+
+def _outer(
+    kind: str, low: End, high: End, exponent: Element
+) -> tuple[tuple[End, End], int, Callable[[Element], Element]] | None:
+    """The images of the ends under a function, its direction and its inverse."""
+    field = exponent.field
+    if kind == "exp":
+        return (
+            (field.zero if low is None else powers.exp(low), None if high is None else powers.exp(high)),
+            1,
+            powers.log,
+        )
+    if kind == "asinh":
+        images = tuple(None if end is None else special.asinh(end) for end in (low, high))
+        return (images[0], images[1]), 1, lambda v: (powers.exp(v) - powers.exp(-v)) / 2
+    if low is None or not field.signs.is_nonnegative(low):
+        return None
+    if kind == "log":
+        return (powers.log(low) if low else None, None if high is None else powers.log(high)), 1, powers.exp
+    direction = field.signs.of(exponent)
+    if kind != "power" or not direction:
+        return None
+    limits = (field.zero, None)[::direction]
+    first, last = (
+        powers.power(end, exponent) if end else limit for end, limit in zip((low, high), limits, strict=True)
+    )
+    return (first, last), direction, lambda v: powers.power(v, 1 / exponent)
+
+
+def _angles(term: Term, old: Variable, generators: list[Generator]) -> Iterator[Candidate]:
+    field, pi = term.field, special.pi(term.field)
+    angle = generators[0].args[0]
+    line = old.line(angle)
+    sign = line and field.signs.of(line[1])
+    if not line or not sign or old.low is None or old.high is None:
+        return
+    if angle != old.element:
+        yield "angle", [affine(old, line[0], line[1], sign)]
+        return
+    pair = circular.pair(angle)
+    both, turns = pair[0].support | pair[1].support, ((old.high - old.low) / (2 * pi)).integer
+    elements = (term.weight, *term.factors)
+    present = _union(elements)
+    others = (present | nested(field, present, old.mask & ~both)) & old.mask & ~both
+    periodic = not (present | _union([a for g in field.members(others) for a in g.args])) & old.bit
+    if turns and periodic:
+        inner = [
+            term.weight,
+            *(pole for e in elements for pole, _ in old.poles(e)),
+            *(g.args[0] for g in field.members(others)),
+        ]
+        a, b = next(filter(None, (_harmonic(e, pair, old) for e in inner)), (field.one, field.zero))
+        if b or turns > 1 or old.low != -pi:
+            yield "rotation", [_rotation(old, pair, a, b, turns)]
+            return
+    if field.signs.is_nonnegative(old.low + pi) and field.signs.is_nonnegative(pi - old.high):
+        halves = [circular.pair(end / 2) for end in (old.low, old.high)]
+        low, high = (sine / cosine if cosine else None for cosine, sine in halves)
+        yield "half angle", [_change(old, "tan", (low, high), 1, lambda t: 2 * special.atan(t))]
+    elif field.signs.is_nonnegative(2 * pi - (old.high - old.low)):
+        yield "angle", [affine(old, -(old.low + old.high) / 2, field.one, 1)]
+
+
+def _union(elements: tuple[Element, ...] | list[Element]) -> int:
+    mask = 0
+    for element in elements:
+        mask |= element.support
+    return mask
+
+
+def _harmonic(
+    element: Element, pair: tuple[Element, Element], old: Variable
+) -> tuple[Element, Element] | None:
+    """(a, b), if the element is a·cos u + b·sin u plus a constant."""
+    parts = element.collect(old.mask)
+    parts.pop((), None)
+    a, b = (parts.pop(((next(bits(g.support)), 1),), element.field.zero) for g in pair)
+    return (a, b) if (a or b) and not parts and not old.poles(element) else None
+
+
+def _rotation(old: Variable, pair: tuple[Element, Element], a: Element, b: Element, turns: int) -> Change:
+    """v = u − φ on (−π, π), where a·cos u + b·sin u = r·cos v; the integrand is periodic, so φ is never needed."""
+    field = a.field
+    key = (old.symbol, "rotation", a, b)
+    if key not in field.tables:
+        new = Variable.new(field, "v", -special.pi(field), special.pi(field))
+        radius, (cosine, sine) = powers.sqrt(a * a + b * b) if b else a, circular.pair(new.element)
+        move = field.substitution({old.symbol: new.element})
+        move.images[next(bits(pair[0].support))] = (a * cosine - b * sine) / radius
+        move.images[next(bits(pair[1].support))] = (b * cosine + a * sine) / radius
+        phase = field.convert(sympy.Dummy("phi", real=True))
+        field.tables[key] = Change(
+            new, new.element + phase if b else new.element, move, field.constant(turns)
+        )
+    return field.tables[key]
+
+
+def _singular(term: Term, old: Variable) -> list[Element]:
+    """The polynomials in the variable that shape the integrand: exponents, bases and denominators."""
+    field, found = term.field, []
+    present = _union((term.weight, *term.factors))
+    inner = [
+        arg for g in field.members((present | nested(field, present, old.mask)) & old.mask) for arg in g.args
+    ]
+    for element in (term.weight, *inner, *term.factors):
+        found += [pole for pole, _ in old.poles(element)]
+        if element is term.weight or element in inner:
+            top = element * field.product(pole**power for pole, power in old.poles(element))
+            found += list(top.collect(old.mask & ~old.bit).values())
+    return [poly for poly in dict.fromkeys(found) if len(old.polynomial(poly) or ()) > 1]
+
+
+def _algebraic(term: Term, old: Variable) -> Iterator[Candidate]:
+    field, u, signs = term.field, old.element, term.field.signs
+    polys = [(poly, old.polynomial(poly) or []) for poly in _singular(term, old)]
+    exponent = term.weight.collect(old.mask & ~old.bit).get((), field.zero)
+    lines = [c for poly, c in polys if len(c) == 2 and (poly - exponent).depends_on(old.symbol)]
+    positive = old.low is not None and signs.is_nonnegative(old.low)
+    step = math.gcd(*(n for poly, c in polys if poly != u for n, value in enumerate(c) if value))
+    if positive and step > 1:
+        yield "power", [_monomial(old, step)]
+    for c in (c for _, c in polys if len(c) == 3):
+        centre = -c[1] / (2 * c[2])
+        inside = [
+            end is None or signs.is_positive((centre - end) * s) for end, s in ((old.low, 1), (old.high, -1))
+        ]
+        if all(inside):
+            halves = ((-1, (old.low, centre)), (1, (centre, old.high)))
+            yield "fold", [affine(old, -centre * s, field.constant(s), s, ends) for s, ends in halves]
+        elif (side := signs.of(u - centre)) and (centre or side < 0):
+            yield "centre", [affine(old, -centre * side, field.constant(side), side)]
+    if positive and (
+        u in [pole for e in (exponent, *(poly for poly, _ in polys)) for pole, _ in old.poles(e)]
+        or old.span == (1, None)
+    ):
+        yield "reciprocal", [_monomial(old, -1)]
+    if old.span == (0, 1):
+        yield "odds", [_change(old, "odds", (field.zero, None), 1, lambda v: v / (1 + v))]
+    elif old.span == (0, None):
+        for c in (c[0] / c[1] for c in lines if signs.is_positive(c[0] / c[1])):
+            yield (
+                "share",
+                [_change(old, ("share", c), (field.zero, field.one), 1, lambda v, c=c: c * v / (1 - v))],
+            )  # type: ignore[misc]
+    elif old.low is not None and old.high is not None:
+        width = old.high - old.low
+        yield "interval", [affine(old, -old.low / width, 1 / width, 1)]
+    elif old.low is not None or old.high is not None:
+        side = 1 if old.high is None else -1
+        yield (
+            "interval",
+            [affine(old, (old.low or old.high or field.zero) * -side, field.constant(side), side)],
+        )
+    for c in lines if old.line(exponent) else ():
+        if (side := signs.of(u + c[0] / c[1])) and (c[0] or side < 0):
+            yield "origin", [affine(old, c[0] / c[1] * side, field.constant(side), side)]
+
+
+def _monomial(old: Variable, n: int) -> Change:
+    """v = u^n, for a positive u."""
+    outer = _outer("power", old.low, old.high, old.element.field.constant(n))
+    assert outer is not None
+    return _change(old, n, *outer)
+
+
+def candidates(term: Term, old: Variable) -> Iterator[Candidate]:
+    """Changes worth trying, the likeliest first: remove an inner transcendental, then tidy the singular points."""
+    field = term.field
+    needed = field.members(essential(term, old))
+    present = field.members(_union(term.factors) & old.mask)
+    if waves := [g for g in (*needed, *present) if g.kind in ("sin", "cos")]:
+        yield from _angles(term, old, waves[::-1])
+        return
+    simple = [
+        g
+        for g in needed
+        if g.args
+        and all(
+            map(old.is_rational, g.args if g.power is None else (g.power[0].element or field.one, g.power[1]))
+        )
+    ]
+    through = [change for generator in reversed(simple) if (change := _through(old, generator))]
+    both_ends = len(simple) > 1 and old.low is not None and old.high is not None
+    if not both_ends:
+        yield from (("inner", [change]) for change in through)
+    if not needed or (simple and (both_ends or len(through) < len(simple) or len(simple) > 1)):
+        yield from _algebraic(term, old)
+    if both_ends:
+        yield from (("inner", [change]) for change in through)

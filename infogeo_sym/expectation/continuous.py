@@ -1,0 +1,98 @@
+"""The search for a kernel: try each, then change the variable and try again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from infogeo_sym.algebra import powers
+from infogeo_sym.errors import DivergenceError
+from infogeo_sym.expectation import bessel, changes, euler, gaussian, rational
+from infogeo_sym.expectation.shape import Shape
+from infogeo_sym.expectation.term import NotClosed, Record, Term, Variable, gathered
+
+KERNELS: tuple[Callable[[Shape, Record], list[Term]], ...] = (
+    gaussian.gaussian,
+    gaussian.exponential,
+    euler.gamma,
+    euler.beta,
+    rational.rational,
+    bessel.bessel_k,
+)
+DEPTH = 7
+ATTEMPTS = 60  # changes tried for one integrand; the catalogue's hardest success takes about a third
+_UNDOES = {("odds", "share"), ("share", "odds"), ("reciprocal", "reciprocal"), ("origin", "interval")}
+
+Route = Callable[[Term, Variable, Record], list[Term]]
+
+
+@contextmanager
+def tentatively(record: Record) -> Iterator[None]:
+    """Go on after NotClosed, with the conditions and steps of the failed attempt forgotten."""
+    marks = len(record.positive), len(record.steps)
+    try:
+        yield
+    except NotClosed:
+        del record.positive[marks[0] :], record.steps[marks[1] :]
+
+
+def each(route: Route, terms: list[Term], variable: Variable, record: Record) -> list[Term]:
+    """A route on a sum of terms. One that diverges alone proves nothing about the sum."""
+    try:
+        return gathered([part for term in terms for part in route(term, variable, record)])
+    except DivergenceError:
+        if len(terms) > 1:
+            raise NotClosed from None
+        raise
+
+
+def classes(term: Term, variable: Variable) -> list[Term]:
+    """The term as a sum in which every exponential or power that is a mere factor has joined the weight."""
+    field, needed = term.field, changes.essential(term, variable)
+    present = 0
+    for factor in term.factors:
+        present |= factor.support & variable.mask & ~needed
+    free = sum(1 << g.index for g in field.members(present) if g.power is not None)
+    if not free:
+        return [term]
+    plain = [factor for factor in term.factors if not factor.support & free]
+    mixed = field.product(factor for factor in term.factors if factor.support & free)
+    below = field.product(pole**power for pole, power in variable.poles(mixed) if pole.support & free)
+    shift = powers.log(below)
+    return gathered(
+        Term(term.weight + powers.log(field.monomial(key)) - shift, (*plain, coefficient))
+        for key, coefficient in (mixed * below).collect(free).items()
+    )
+
+
+def integrate(term: Term, variable: Variable, record: Record, path: tuple[str, ...] = ()) -> list[Term]:
+    """∫ term d variable, as terms free of it."""
+    return each(
+        lambda part, *_: _search(part, variable, record, path), classes(term, variable), variable, record
+    )
+
+
+def _search(term: Term, variable: Variable, record: Record, path: tuple[str, ...]) -> list[Term]:
+    with tentatively(record):
+        shape = Shape.of(term, variable)
+        term = Term(shape.constant + shape.exponent, shape.factors).times(
+            weight=term.field.dot((power, powers.log(base)) for base, power in shape.powers.items())
+        )
+        for kernel in KERNELS:
+            with tentatively(record):
+                return kernel(shape, record)
+    with tentatively(record):
+        return bessel.bessel_i(term, variable, record)
+    for kind, parts in changes.candidates(term, variable) if len(path) < DEPTH else ():
+        record.attempts += 1
+        if record.attempts > ATTEMPTS:
+            break
+        if path and (path[-1], kind) in _UNDOES and (kind != "share" or path.count("share") > 0):
+            continue
+        with tentatively(record):
+            results = []
+            for change in parts:
+                record.note("put {} = {}", variable.element, change.inverse)
+                results += integrate(change.apply(term), change.new, record, (*path, kind))
+            return results
+    raise NotClosed
