@@ -15,8 +15,12 @@ from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import subexpressions
 from infogeo_sym.algebra.domain import Domain, Point, describe
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.lock import precision
+from infogeo_sym.algebra.ring import Element, monomials
 from infogeo_sym.errors import DivergenceError, DomainError, PrecisionError, UnsupportedError
+
+QUADRATURE_MARGIN = 1000  # a difference of integrals counts only at this many times its estimated error
+MOST_DIGITS = 300
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,54 @@ def trial_points(domain: Domain, count: int) -> Iterator[Point]:
     )
 
 
+def measure(gap: sympy.Expr, others: Sequence[sympy.Expr], point: Point) -> list[arb] | None:
+    """Balls around a difference and some other values, or None if the point says nothing either way.
+
+    The first ball excludes zero only if that is sure. The radius of a numeric integral is an estimate,
+    so its ball is widened, and it must be met again at a higher precision.
+    """
+    exprs = (gap, *others)
+    try:
+        numeric = balls.compiled((gap,)).has_integrals
+        if not numeric and balls.compiled(exprs).has_integrals:
+            (sure,) = measure(gap, (), point) or [arb("nan")]
+            return [sure, *next(balls.enclosures(others, point, 80, 80))]
+        earlier = None
+        for values in balls.enclosures(exprs, point, *((96, 144) if numeric else (128, 1024))):
+            if numeric:
+                with precision(200):
+                    values[0] += arb(0, values[0].rad() * QUADRATURE_MARGIN)
+                if not excludes_zero(values[0]):
+                    break
+                if earlier is not None and not earlier.overlaps(values[0]):
+                    return None
+                earlier = values[0]
+            elif values[0].is_zero() or all(v.rel_accuracy_bits() > 60 for v in values):
+                break
+    except (DivergenceError, DomainError, PrecisionError, UnsupportedError):
+        return None
+    return values
+
+
+def excludes_zero(value: arb) -> bool:
+    return bool(value > 0 or value < 0)
+
+
+def agreed_digits(gap: arb, scales: Sequence[arb]) -> int | None:
+    """The significant digits to which a difference vanishes beside the largest of `scales`."""
+    sizes = [scale.abs_lower() for scale in scales if excludes_zero(scale)]
+    if not gap.is_finite() or gap.is_zero() or not sizes:
+        return None
+    lost = (gap.abs_upper() / max(sizes)).log() / arb(10).log()
+    return int(min(max(-float(lost.mid()), 0), MOST_DIGITS))
+
+
+def leading_terms(element: Element) -> list[sympy.Expr]:
+    """A few terms of an element, whose size is the scale on which it is small."""
+    field, below = element.field, element.bottom()
+    return [(field.monomial(*term) / below).expr for term in monomials(element.numerator)[:4]]
+
+
 def decide_zero(element: Element, domain: Domain | None = None, *, count: int = 12) -> ZeroTest:
     """Decide whether an element vanishes on its field's domain, or on the narrower `domain`."""
     if not element:
@@ -58,23 +110,20 @@ def decide_zero(element: Element, domain: Domain | None = None, *, count: int = 
         return ZeroTest("zero" if proves_zero(element) else "undecided")
     numeric = expr.has(sympy.Integral, sympy.Sum)
     domain = (domain or field.domain).covering(field.free_symbols(element))
-    digits: list[int] = []
-    for tried, point in enumerate(trial_points(domain, 3 if numeric else count)):
-        try:
-            for (value,) in balls.enclosures([expr], point, *((96, 96) if numeric else (128, 512))):
-                if value > 0 or value < 0:
-                    if balls.sign_at(element.bottom().expr, point):
-                        return ZeroTest("nonzero", point)
-                    break
-        except (DivergenceError, DomainError, PrecisionError, UnsupportedError):
-            continue  # this point says nothing either way
+    digits: list[int | None] = []
+    # Far out, quadrature is least sure and slowest.
+    for tried, point in enumerate(itertools.islice(trial_points(domain, count), 3 if numeric else None)):
+        values = measure(expr, leading_terms(element.top()) if tried else (), point)
+        if values and excludes_zero(values[0]):
+            below = measure(element.bottom().expr, (), point)
+            if below and excludes_zero(below[0]):
+                return ZeroTest("nonzero", point)
         if tried == 0 and proves_zero(element):
             return ZeroTest("zero")
-        if value.is_finite() and not value.is_exact() and value.contains(0):
-            digits.append(int(float((-value.abs_upper().log() / arb(10).log()).mid())))
-    if proves_zero(element):
+        digits.append(agreed_digits(values[0], values[1:]) if values else None)
+    if not digits and proves_zero(element):
         return ZeroTest("zero")
-    return ZeroTest("undecided", digits=max(0, sorted(digits)[len(digits) // 2]) if digits else 0)
+    return ZeroTest("undecided", digits=min((d for d in digits if d is not None), default=0))
 
 
 def is_nonzero(element: Element) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import mpmath
 import sympy
@@ -13,30 +13,78 @@ from infogeo_sym.algebra.domain import describe
 
 @dataclass(frozen=True)
 class Witness:
-    """A point of the domain at which the two sides differ, and their values there."""
+    """A point of the domain at which the two sides differ, and their values there.
+
+    A side with no real value is NaN. `difference` is lhs − rhs, right even when the sides print alike.
+    `instance` gives the functions that were put for the undefined ones, as (f(x), formula).
+    """
 
     point: dict[sympy.Symbol, sympy.Expr]
     component: str
     lhs: mpmath.mpf
     rhs: mpmath.mpf
+    difference: mpmath.mpf | None = None
+    instance: tuple[tuple[sympy.Expr, sympy.Expr], ...] = ()
 
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.component, self.point and f"at {describe(self.point)}"]))
-        return f"{place}{': ' * bool(place)}{mpmath.nstr(self.lhs, 15)} ≠ {mpmath.nstr(self.rhs, 15)}"
+        left, right = _shown(self.lhs), _shown(self.rhs)
+        text = f"{place}{': ' * bool(place)}{left} ≠ {right}"
+        if left[:12] == right[:12] and self.difference is not None:
+            text += f" (they differ by {mpmath.nstr(self.difference, 3)})"
+        functions = ", ".join(f"{call} = {formula}" for call, formula in self.instance)
+        return f"{text}, for {functions}" if functions else text
+
+    def as_dict(self) -> dict[str, Any]:
+        """The witness as plain data for JSON; numbers are text, so that none loses digits."""
+        return {
+            "component": self.component,
+            "point": {str(symbol): str(value) for symbol, value in self.point.items()},
+            "lhs": _shown(self.lhs),
+            "rhs": _shown(self.rhs),
+            "difference": None if self.difference is None else mpmath.nstr(self.difference, 3),
+            "instance": {str(call): str(formula) for call, formula in self.instance},
+        }
+
+
+def _shown(value: mpmath.mpf) -> str:
+    return "no real value" if mpmath.isnan(value) else str(mpmath.nstr(value, 15))
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """True only when proved. Numeric agreement alone is "undecided", with the `digits` that agreed."""
+    """True only when proved. Numeric agreement alone is "undecided", with the `digits` that agreed.
+
+    `scope` says for what the verdict holds, `slip` what would mend a refuted claim, and `reason` why
+    a claim stayed undecided.
+    """
 
     status: Literal["proved", "refuted", "undecided"]
     claim: str = ""
     witness: Witness | None = None
     digits: int = 0
+    scope: str = ""
+    slip: str = ""
+    reason: str = ""
 
     def __bool__(self) -> bool:
         return self.status == "proved"
 
+    @property
+    def detail(self) -> str:
+        """The scope of a proof, the witness and slip of a refutation, or what is known short of either."""
+        parts = [
+            self.scope if self else "",
+            str(self.witness or ""),
+            self.slip and f"likely slip: {self.slip}",
+            f"the sides agree to {self.digits} digits" if self.digits else "",
+            self.reason,
+        ]
+        return "; ".join(filter(None, parts))
+
     def __repr__(self) -> str:
-        detail = f"; the sides agree to {self.digits} digits" if self.digits else ""
-        return f"{self.status}{': ' * bool(self.claim)}{self.claim}{f'; {self.witness}' if self.witness else detail}"
+        return "; ".join(filter(None, [f"{self.status}{': ' * bool(self.claim)}{self.claim}", self.detail]))
+
+    def as_dict(self) -> dict[str, Any]:
+        """The verdict as plain data for JSON."""
+        return vars(self) | {"witness": self.witness and self.witness.as_dict()}

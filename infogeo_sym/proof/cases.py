@@ -1,0 +1,72 @@
+"""Proof by cases: on each side of every kink, and on the kink itself."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
+import sympy
+
+from infogeo_sym.algebra.calculus import replace_symbols
+from infogeo_sym.algebra.domain import Domain
+from infogeo_sym.algebra.field import Field
+from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.zero import proves_zero
+from infogeo_sym.errors import DomainError
+from infogeo_sym.proof import hazards, regions
+
+CASES = 120
+
+
+def proves_by_cases(lhs: sympy.Expr, rhs: sympy.Expr, domain: Domain) -> bool:
+    """Whether lhs = rhs in every case, bar kinks on which a side divides by zero."""
+
+    def spelled(delta: sympy.Expr) -> sympy.Expr:
+        return sympy.Piecewise((1, sympy.Eq(*delta.args[:2])), (0, True))
+
+    sides = [
+        side.replace(lambda node: isinstance(node, sympy.KroneckerDelta), spelled) for side in (lhs, rhs)
+    ]
+    return _proves(sides, domain, itertools.count(), on_kink=False)
+
+
+def _undecided_factor(exprs: list[sympy.Expr], field: Field) -> Element | None:
+    """An irreducible factor of one of `exprs` that may vanish."""
+    for element in filter(None, map(field.convert, exprs)):
+        for number in element.factored()[1]:
+            sign = field.signs.of_factor(number)
+            if sign is None or not sign.strict:
+                return field.factor(number)
+    return None
+
+
+def _proves(sides: list[sympy.Expr], domain: Domain, visits: Iterator[int], *, on_kink: bool) -> bool:
+    if any(side.has(sympy.zoo, sympy.nan) for side in sides):
+        return on_kink
+    if sides[0] == sides[1]:
+        return True
+    if next(visits) > CASES or next(domain.points(), None) is None:
+        return False
+    field, nodes = Field(domain), hazards.parts(*sides)
+    try:
+        factor = _undecided_factor([u for node in nodes for u in hazards.jumps(node)], field)
+        if factor is None:
+            if proves_zero(field.convert(sides[0]) - field.convert(sides[1])):
+                return True
+            factor = _undecided_factor([u for node in nodes for u in hazards.kinks(node)], field)
+    except DomainError:
+        return False  # a side has no real value in this case
+    if factor is None:
+        return False
+    for sign in (1, -1):
+        if field.signs.of(factor) != -sign:
+            half = regions.narrowed(domain, [sympy.Gt(sign * factor.expr, 0, evaluate=False)])
+            if not _proves(sides, half, visits, on_kink=on_kink):
+                return False
+    root = regions.solved(factor)
+    if root is None:
+        return False
+    kink = regions.eliminated(domain, *root)
+    return kink is None or _proves(
+        [replace_symbols(side, dict([root])) for side in sides], kink, visits, on_kink=True
+    )

@@ -1,0 +1,78 @@
+"""What a normal form overlooks in a formula: its kinks, its jumps, and where it has no real value."""
+
+from __future__ import annotations
+
+import itertools
+
+import sympy
+
+from infogeo_sym.algebra.calculus import subexpressions
+
+_ON_A_HALF_LINE = (sympy.besselk, sympy.bessely, sympy.uppergamma, sympy.lowergamma, sympy.expint)
+_IRREGULAR_AT_INTEGERS = (sympy.binomial, sympy.RisingFactorial, sympy.FallingFactorial, sympy.beta)
+
+
+def parts(*exprs: sympy.Basic) -> list[sympy.Basic]:
+    """The subexpressions that are free of any variable of integration, innermost first."""
+    found = subexpressions(*exprs)
+    bound = {v for node in found if isinstance(node, sympy.Integral | sympy.Sum) for v in node.variables}
+    bound -= {symbol for expr in exprs for symbol in expr.free_symbols} if bound else set()
+    return [node for node in reversed(found) if not bound or not node.has(*bound)]
+
+
+def jumps(node: sympy.Basic) -> list[sympy.Expr]:
+    """The expressions at whose zeros this one node may jump."""
+    if node.is_Relational or isinstance(node, sympy.KroneckerDelta):
+        return [] if any(side.is_infinite for side in node.args) else [node.args[0] - node.args[1]]
+    return [node.args[0]] if isinstance(node, sympy.sign | sympy.Heaviside) else []
+
+
+def kinks(node: sympy.Basic) -> list[sympy.Expr]:
+    """The expressions at whose zeros this one node may jump or bend."""
+    if isinstance(node, sympy.Max | sympy.Min):
+        return [a - b for a, b in itertools.combinations(node.args, 2)]
+    return [node.args[0]] if isinstance(node, sympy.Abs) else jumps(node)
+
+
+def needs(node: sympy.Basic) -> list[sympy.Expr]:
+    """The expressions that must not be negative if this one node is to be real."""
+    if node.is_Pow:
+        return [] if node.exp.is_integer or node.base.is_positive else [node.base]
+    if isinstance(node, sympy.log | sympy.loggamma):
+        return [node.args[0]]
+    if isinstance(node, sympy.asin | sympy.acos | sympy.atanh | sympy.erfinv):
+        return [1 - node.args[0], 1 + node.args[0]]
+    if isinstance(node, sympy.acosh):
+        return [node.args[0] - 1]
+    if isinstance(node, sympy.polylog):
+        return [] if node.args[0].is_integer and node.args[0].is_nonpositive else [1 - node.args[1]]
+    if isinstance(node, _ON_A_HALF_LINE) or (
+        isinstance(node, sympy.besseli | sympy.besselj) and not node.args[0].is_integer
+    ):
+        return [node.args[1]]
+    return []
+
+
+def divisors(node: sympy.Basic) -> list[sympy.Expr]:
+    """What this node divides by or takes the logarithm of, if kinks could make it vanish on an open set."""
+    singular = isinstance(node, sympy.log) or (node.is_Pow and node.exp.is_negative)
+    inner = subexpressions(node.args[0]) if singular else []
+    return [node.args[0]] if any(kinks(part) or needs(part) for part in inner) else []
+
+
+def branch_points(node: sympy.Basic) -> list[sympy.Expr]:
+    """The expressions across whose zeros an identity in this node may stop holding."""
+    if isinstance(node, sympy.atan | sympy.acot | sympy.atan2):
+        return [side for arg in node.args for side in arg.as_numer_denom()]
+    return kinks(node) + needs(node)
+
+
+def is_delicate(*exprs: sympy.Basic) -> bool:
+    """Whether the normal form of any of these may hide something."""
+    return any(
+        kinks(node)
+        or needs(node)
+        or isinstance(node, _IRREGULAR_AT_INTEGERS)
+        or (node.is_Pow and not node.exp.is_number and not node.base.is_positive)
+        for node in subexpressions(*exprs)
+    )
