@@ -1,11 +1,266 @@
-"""A formula as LaTeX."""
+"""A formula as LaTeX for math mode, which needs amsmath and amssymb and nothing else."""
 
 from __future__ import annotations
 
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
 import sympy
 
-from infogeo_sym.export.formula import Formula
+from infogeo_sym.algebra.calculus import symbols_of
+from infogeo_sym.algebra.domain import Range
+from infogeo_sym.errors import InputError
+from infogeo_sym.export import notation
+from infogeo_sym.export.formula import Formula, Index
+from infogeo_sym.export.measure import width as measure
+from infogeo_sym.export.names import escape, is_raised, symbol_name
+from infogeo_sym.export.printer import Printer, fill, signed_sum
+
+__all__ = [
+    "Row",
+    "aligned",
+    "equation",
+    "escape",
+    "expression",
+    "membership",
+    "rows",
+    "symbol_name",
+    "typeset",
+]
+
+FORMS = ("components", "matrix", "line_element")
+WIDTH = 345.0  # points: the text of LaTeX's article class
+# ψ is kept for the digamma function, so the potential takes the capital.
+_LABELS = {
+    "Ric": r"\operatorname{Ric}",
+    "det_g": r"\det g",
+    "sqrt_det_g": r"\sqrt{\lvert\det g\rvert}",
+    "nabla_T": r"(\nabla T)",
+    "psi": r"\Psi",
+    "phi": r"\varphi",
+}
 
 
-def typeset(formula: Formula, form: str = "components") -> str:
-    return r" \\ ".join(sympy.latex(value) for value in formula.entries.values())
+class Row(NamedTuple):
+    """One line of an alignment: what stands before the alignment point, and what after."""
+
+    left: str
+    right: str
+
+
+def expression(expr: Any) -> str:
+    r"""A SymPy expression, condition or matrix on one line.
+
+    >>> a = sympy.Symbol("a")
+    >>> print(expression(sympy.polygamma(1, a) / 2 - a / 2))
+    \frac{\psi'(a) - a}{2}
+    """
+    expr = sympy.sympify(expr, strict=True)
+    return Printer([expr]).inner(expr)
+
+
+def membership(symbol: sympy.Symbol, extent: Range) -> str:
+    r"""A symbol in its range, such as x \in (0, \infty) or k \in \{0, \dots, n\}."""
+    low, high = map(expression, extent.limits)
+    if not extent.ends:
+        inside = r"\mathbb{Z}" if extent.integer else r"\mathbb{R}"
+    elif not extent.integer:
+        left = "[" if extent.low_closed and extent.low is not None else "("
+        inside = notation.fence(
+            f"{low}, {high}", left, "]" if extent.high_closed and extent.high is not None else ")"
+        )
+    elif extent.high is None:
+        inside = rf"\{{{low}, {expression(extent.low + 1)}, \dots\}}"
+    elif extent.low is None:
+        inside = rf"\{{\dots, {high}\}}"
+    else:
+        inside = rf"\{{{low}, {high}\}}" if extent.high - extent.low == 1 else rf"\{{{low}, \dots, {high}\}}"
+    return rf"{symbol_name(symbol.name)} \in {inside}"
+
+
+def aligned(lines: Sequence[Row], environment: str = "aligned") -> str:
+    """Rows as one formula."""
+    if len(lines) == 1 and environment == "aligned":
+        return " ".join(lines[0]).strip()
+    body = " \\\\\n".join(f"{left} &{right}".strip() for left, right in lines)
+    return f"\\begin{{{environment}}}\n{body}\n\\end{{{environment}}}"
+
+
+def _equation(left: str, lines: Sequence[str]) -> list[Row]:
+    return [Row(left, f"= {lines[0]}"), *(Row("", rf"\quad {{}}{line}") for line in lines[1:])]
+
+
+def _clauses(
+    printer: Printer, conditions: sympy.Basic, entries: Iterable[tuple[str, list[str]]] = ()
+) -> list[Row]:
+    """The "where" and the "provided" that follow a formula."""
+    needs = [printer.inner(c) for c in sympy.And.make_args(conditions) if c is not sympy.true]
+    where = [row for name, lines in (*entries, *printer.definitions()) for row in _equation(name, lines)]
+    if where:
+        where[0] = Row(rf"\text{{where}}\quad {where[0].left}", where[0].right)
+    provided = fill([rf"{need},\ " for need in needs[:-1]] + needs[-1:], printer.room)
+    return where + [
+        Row("" if k else r"\text{provided}", rf"\quad {line}".removesuffix(r"\ "))
+        for k, line in enumerate(provided)
+    ]
+
+
+def _room(width: float, lefts: Iterable[str]) -> float:
+    """What is left for a right-hand side, beside the widest left-hand side or "where A₁₀(x)"."""
+    return max(width - max([68.0, *map(measure, lefts)]) - 16, 120.0)
+
+
+def equation(left: str, value: sympy.Expr, *, width: float = WIDTH) -> list[Row]:
+    """The rows of `left` = `value`, where `left` is LaTeX, fitted to `width` points."""
+    printer = Printer([value], heading=left, room=_room(width, [left]))
+    product = printer.arranger.arrange(value)
+    printer.lines(product)
+    printer.definitions()
+    printer.restart()
+    return _equation(left, printer.lines(product)) + _clauses(printer, sympy.true)
+
+
+class _Sheet:
+    """One formula on its way to rows."""
+
+    def __init__(self, formula: Formula, width: float) -> None:
+        self.formula, label = formula, formula.label
+        self.letter = label.latex or _LABELS.get(label.name) or symbol_name(label.name)
+        orders = sorted(symbols_of(sympy.S(label.order)), key=str) if label.order is not None else []
+        self.printer = printer = Printer(
+            [*formula.entries.values(), formula.conditions],
+            symbols=(*formula.arguments, *orders),
+            orders=set(orders) - set(formula.coordinates),
+            heading=label.name,
+            room=width,
+        )
+        if r"\psi" in self.letter:
+            printer.taken.add(r"\psi")
+        self.order = "" if label.order is None else f"({printer.script(sympy.S(label.order))})"
+        self.indices = [printer.symbol(x) for x in formula.coordinates]
+        self.gap = r"\," if any(r"\mathrm" in index for index in self.indices) else " "
+        widest = max(range(len(self.indices)), key=lambda k: measure(self.indices[k]), default=0)
+        printer.room = _room(width, [self.head((widest,) * len(formula.variance))])
+
+    def head(self, index: Index = ()) -> str:
+        """The tensor's letter with its order and its indices, each index in its own column."""
+        names = [self.indices[k] for k in index]
+        runs = [
+            ["^" if kind == "u" else "_", self.gap.join(name for _, name in run)]
+            for kind, run in itertools.groupby(
+                zip(self.formula.variance, names, strict=False), lambda p: p[0]
+            )
+        ]
+        if self.formula.label.comma and runs and runs[-1][1] != names[-1]:
+            runs[-1][1] = runs[-1][1].removesuffix(self.gap + names[-1]) + "," + names[-1]
+        scripts = [f"{mark}{{{_tight(text)}}}" for mark, text in runs]
+        stacked = self.letter == r"\Gamma" and self.formula.variance == "udd"
+        letter = self.letter
+        if (scripts or self.order) and (is_raised(letter) or "_" in letter):
+            letter = f"({letter})" if scripts and "_" in letter else f"{{{letter}}}"
+        if not self.order:
+            return letter + ("" if stacked else "{}").join(scripts)
+        if runs and runs[0][0] == "^":
+            return letter + "{}".join([rf"^{{{self.order}\,{_tight(runs[0][1])}}}", *scripts[1:]])
+        return f"{letter}^{{{self.order}}}" + "{}".join(scripts)
+
+    def lines(self, value: sympy.Expr) -> list[str]:
+        return self.printer.lines(self.printer.arranger.arrange(value))
+
+    def components(self) -> list[Row]:
+        entries = self.formula.entries or {(): sympy.S.Zero}
+        found = [row for at, value in entries.items() for row in _equation(self.head(at), self.lines(value))]
+        return found + _clauses(self.printer, self.formula.conditions)
+
+    def matrix(self) -> list[Row]:
+        """Entries too wide for the line stand in the matrix as g_ab, and are given below it."""
+        formula, printer = self.formula, self.printer
+        if len(formula.shape) > 2:
+            raise InputError(
+                f'a tensor with {len(formula.shape)} indices is no matrix; use the form "components"'
+            )
+        if not formula.shape:
+            return self.components()
+        axes = range(formula.shape[0])
+        grid = [
+            [formula.symmetry((i, j)) for j in axes] if formula.shape[1:] else [formula.symmetry((i,))]
+            for i in axes
+        ]
+        values = {at: self.lines(value) for at, value in formula.entries.items()}
+        named = {at for at, lines in values.items() if len(lines) > 1}
+
+        def cell(at: Index, sign: int) -> str:
+            if not sign or at not in values:
+                return "0"
+            if at in named:
+                return "-" * (sign < 0) + self.head(at)
+            if sign > 0:
+                return values[at][0]
+            return printer.fitted(printer.arranger.arrange(formula.entries[at]).scaled(-1), printer.room)
+
+        sizes = {at: measure(lines[0]) for at, lines in values.items()}
+        for size in [*sorted(set(sizes.values()), reverse=True), 0.0]:
+            body = notation.matrix([[cell(*place) for place in row] for row in grid])
+            wide = {at for at in values if sizes[at] == size > measure(self.head(at)) + 10}
+            if measure(body) <= printer.room + 40 * (not named) or not size:
+                break
+            named |= wide
+        below = [(self.head(at), lines) for at, lines in values.items() if at in named]
+        left = self.head() + "^{-1}" * (
+            formula.label.name == "g" and formula.variance == "uu" and not self.order
+        )
+        return [Row(left, f"= {body}"), *_clauses(printer, formula.conditions, below)]
+
+    def line_element(self) -> list[Row]:
+        formula, printer = self.formula, self.printer
+        size, layout = len(formula.coordinates), formula.layout() if formula.variance == "dd" else []
+        if not layout or any(
+            layout[i * size + j] != layout[j * size + i] for i in range(size) for j in range(i)
+        ):
+            raise InputError(
+                'only a symmetric tensor with two lower indices has a line element; use "components"'
+            )
+        steps = [rf"\mathrm{{d}}{name}" for name in self.indices]
+        terms = []
+        for i, j in itertools.combinations_with_replacement(range(size), 2):
+            value, sign = layout[i * size + j]
+            if sign:
+                square = f"({steps[i]})^{{2}}" if is_raised(steps[i]) else f"{steps[i]}^{{2}}"
+                step = square if i == j else rf"{steps[i]}\,{steps[j]}"
+                product = printer.arranger.arrange(value).scaled(sign * (1 if i == j else 2))
+                weight = printer.fitted(product, printer.room - measure(step) - 20, bare=False)
+                weight = notation.fence(weight) if r"\sum" in weight or r"\int" in weight else weight
+                terms.append(weight[:-1] + step if weight in ("1", "-1") else rf"{weight}\,{step}")
+        is_length = formula.label.name == "g" and not self.order and "s" not in printer.taken
+        lines = fill(signed_sum(terms or ["0"]), printer.room)
+        return _equation(r"\mathrm{d}s^{2}" if is_length else self.head(), lines) + _clauses(
+            printer, formula.conditions
+        )
+
+
+def _tight(indices: str) -> str:
+    r"""Indices with no space but what ends a command: \mu\sigma, ab and \mu x."""
+    return re.sub(r"(\\[A-Za-z]+ (?=[A-Za-z])|\\ )| ", lambda match: match[1] or "", indices)
+
+
+def rows(formula: Formula, form: str = "components", *, width: float = WIDTH) -> list[Row]:
+    """The lines of `typeset`, for an environment that may break across pages."""
+    if form not in FORMS:
+        raise InputError(f"the form must be one of {', '.join(map(repr, FORMS))}, not {form!r}")
+    sheet = _Sheet(formula, width)
+    draft = getattr(sheet, form)()
+    # A second pass uses each name everywhere, and numbers the names in reading order.
+    return getattr(sheet, form)() if sheet.printer.restart() else draft
+
+
+def typeset(formula: Formula, form: str = "components", *, width: float = WIDTH) -> str:
+    r"""The independent non-zero "components", a "matrix" or a "line_element", in lines of `width` points.
+
+    >>> import infogeo_sym as ig
+    >>> plane = ig.from_metric([["1/sigma**2", 0], [0, "2/sigma**2"]], {"mu": "R", "sigma": "(0, oo)"})
+    >>> print(typeset(plane.metric().formula, "line_element"))
+    \mathrm{d}s^{2} = \frac{1}{\sigma^{2}}\,\mathrm{d}\mu^{2} + \frac{2}{\sigma^{2}}\,\mathrm{d}\sigma^{2}
+    """
+    return aligned(rows(formula, form, width=width))
