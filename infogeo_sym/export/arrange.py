@@ -37,6 +37,13 @@ class Product(NamedTuple):
             return base if isinstance(base, Total) else None
         return None
 
+    @property
+    def summands(self) -> Sequence[Product]:
+        """The terms of ±(a sum); any other product is its own only term."""
+        if self.coefficient == -1 and (total := self.scaled(-1).total):
+            return [term.scaled(-1) for term in total.terms]
+        return self.total.terms if self.total else (self,)
+
 
 class Total:
     """A sum of products, in the order to print. Equal sums are one object."""
@@ -164,7 +171,7 @@ class Arranger:
         outside = Product(1, tuple(common.items()))
         if common:
             terms = [self.multiply([(term, 1), (outside, -1)]) for term in terms]
-        terms = [inner for term in terms for inner in (term.total.terms if term.total else (term,))]
+        terms = [inner for term in terms for inner in term.summands]
         top = math.gcd(*(term.coefficient.numerator for term in terms)) or 1
         bottom = math.lcm(*(term.coefficient.denominator for term in terms)) if whole else 1
         if top != bottom:

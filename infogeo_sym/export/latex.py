@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import sympy
@@ -24,14 +25,23 @@ __all__ = [
     "equation",
     "escape",
     "expression",
+    "geodesic_rows",
+    "has_form",
     "membership",
+    "preview",
     "rows",
     "symbol_name",
     "typeset",
+    "values",
 ]
 
-FORMS = ("components", "matrix", "line_element")
+FORMS = {
+    "components": "any tensor",
+    "matrix": "a tensor with at most two indices",
+    "line_element": "a symmetric tensor with two lower indices",
+}
 WIDTH = 345.0  # points: the text of LaTeX's article class
+PREVIEW_ROWS = 150  # a browser takes seconds over a longer formula
 # ψ is kept for the digamma function, so the potential takes the capital.
 _LABELS = {
     "Ric": r"\operatorname{Ric}",
@@ -116,10 +126,7 @@ def equation(left: str, value: sympy.Expr, *, width: float = WIDTH) -> list[Row]
     """The rows of `left` = `value`, where `left` is LaTeX, fitted to `width` points."""
     printer = Printer([value], heading=left, room=_room(width, [left]))
     product = printer.arranger.arrange(value)
-    printer.lines(product)
-    printer.definitions()
-    printer.restart()
-    return _equation(left, printer.lines(product)) + _clauses(printer, sympy.true)
+    return _settled(printer, lambda: _equation(left, printer.lines(product)) + _clauses(printer, sympy.true))
 
 
 class _Sheet:
@@ -177,10 +184,6 @@ class _Sheet:
     def matrix(self) -> list[Row]:
         """Entries too wide for the line stand in the matrix as g_ab, and are given below it."""
         formula, printer = self.formula, self.printer
-        if len(formula.shape) > 2:
-            raise InputError(
-                f'a tensor with {len(formula.shape)} indices is no matrix; use the form "components"'
-            )
         if not formula.shape:
             return self.components()
         axes = range(formula.shape[0])
@@ -213,31 +216,45 @@ class _Sheet:
         )
         return [Row(left, f"= {body}"), *_clauses(printer, formula.conditions, below)]
 
-    def line_element(self) -> list[Row]:
+    def _quadratic(self, steps: list[str], prefix: Index = (), scale: int = 1) -> list[str]:
+        """The lines of scale × Σ t[prefix, i, j] step_i step_j, for a tensor symmetric in i and j."""
         formula, printer = self.formula, self.printer
-        size, layout = len(formula.coordinates), formula.layout() if formula.variance == "dd" else []
-        if not layout or any(
-            layout[i * size + j] != layout[j * size + i] for i in range(size) for j in range(i)
-        ):
-            raise InputError(
-                'only a symmetric tensor with two lower indices has a line element; use "components"'
-            )
-        steps = [rf"\mathrm{{d}}{name}" for name in self.indices]
         terms = []
-        for i, j in itertools.combinations_with_replacement(range(size), 2):
-            value, sign = layout[i * size + j]
-            if sign:
+        for i, j in itertools.combinations_with_replacement(range(len(steps)), 2):
+            at, sign = formula.symmetry((*prefix, i, j))
+            if sign and at in formula.entries:
                 square = f"({steps[i]})^{{2}}" if is_raised(steps[i]) else f"{steps[i]}^{{2}}"
                 step = square if i == j else rf"{steps[i]}\,{steps[j]}"
-                product = printer.arranger.arrange(value).scaled(sign * (1 if i == j else 2))
-                weight = printer.fitted(product, printer.room - measure(step) - 20, bare=False)
-                weight = notation.fence(weight) if r"\sum" in weight or r"\int" in weight else weight
+                product = printer.arranger.arrange(formula.entries[at]).scaled(scale * sign * (1 + (i != j)))
+                weight = printer.fitted(product, printer.room - measure(step) - 25, bare=False)
+                if re.search(r"\\(sum|int|partial|left\.)", weight):
+                    weight = notation.fence(weight)
                 terms.append(weight[:-1] + step if weight in ("1", "-1") else rf"{weight}\,{step}")
-        is_length = formula.label.name == "g" and not self.order and "s" not in printer.taken
-        lines = fill(signed_sum(terms or ["0"]), printer.room)
-        return _equation(r"\mathrm{d}s^{2}" if is_length else self.head(), lines) + _clauses(
-            printer, formula.conditions
-        )
+        return fill(signed_sum(terms or ["0"]), printer.room)
+
+    def line_element(self) -> list[Row]:
+        is_length = self.formula.label.name == "g" and not self.order and "s" not in self.printer.taken
+        lines = self._quadratic([rf"\mathrm{{d}}{name}" for name in self.indices])
+        left = r"\mathrm{d}s^{2}" if is_length else self.head()
+        return _equation(left, lines) + _clauses(self.printer, self.formula.conditions)
+
+    def geodesics(self) -> list[Row]:
+        def dotted(accent: str, name: str) -> str:
+            return re.sub(r"^(\\[A-Za-z]+(?![A-Za-z{])|[A-Za-z]|.*)", rf"\\{accent}{{\1}}", name, count=1)
+
+        speeds = [dotted("dot", name) for name in self.indices]
+        found = [
+            row
+            for k, name in enumerate(self.indices)
+            for row in _equation(dotted("ddot", name), self._quadratic(speeds, (k,), -1))
+        ]
+        return found + _clauses(self.printer, self.formula.conditions)
+
+
+def _settled(printer: Printer, write: Callable[[], list[Row]]) -> list[Row]:
+    """If a draft names any part, a second pass uses each name everywhere and numbers them in reading order."""
+    draft = write()
+    return write() if printer.restart() else draft
 
 
 def _tight(indices: str) -> str:
@@ -245,14 +262,37 @@ def _tight(indices: str) -> str:
     return re.sub(r"(\\[A-Za-z]+ (?=[A-Za-z])|\\ )| ", lambda match: match[1] or "", indices)
 
 
+def has_form(formula: Formula, form: str) -> bool:
+    """Whether the tensor can be written in that form."""
+    if form != "line_element":
+        return form == "components" or len(formula.variance) <= 2
+    size, layout = len(formula.coordinates), formula.layout() if formula.variance == "dd" else []
+    return bool(layout) and all(
+        layout[i * size + j] == layout[j * size + i] for i in range(size) for j in range(i)
+    )
+
+
+def values(
+    formula: Formula, decimals: Mapping[Index, str], point: Mapping[sympy.Symbol, sympy.Expr]
+) -> list[Row]:
+    """The rows for the rounded values of some components at a point."""
+    sheet = _Sheet(formula, WIDTH)
+    found = [
+        Row(sheet.head(index), r"\approx " + re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", decimal))
+        for index, decimal in decimals.items()
+    ] or [Row(sheet.head(), "= 0")]
+    place = r",\ ".join(f"{sheet.printer.symbol(x)} = {expression(value)}" for x, value in point.items())
+    return [*found, Row(r"\text{at}", rf"\quad {place}")]
+
+
 def rows(formula: Formula, form: str = "components", *, width: float = WIDTH) -> list[Row]:
     """The lines of `typeset`, for an environment that may break across pages."""
     if form not in FORMS:
         raise InputError(f"the form must be one of {', '.join(map(repr, FORMS))}, not {form!r}")
+    if not has_form(formula, form):
+        raise InputError(f"the form {form!r} is for {FORMS[form]}; use 'components'")
     sheet = _Sheet(formula, width)
-    draft = getattr(sheet, form)()
-    # A second pass uses each name everywhere, and numbers the names in reading order.
-    return getattr(sheet, form)() if sheet.printer.restart() else draft
+    return _settled(sheet.printer, getattr(sheet, form))
 
 
 def typeset(formula: Formula, form: str = "components", *, width: float = WIDTH) -> str:
@@ -264,3 +304,28 @@ def typeset(formula: Formula, form: str = "components", *, width: float = WIDTH)
     \mathrm{d}s^{2} = \frac{1}{\sigma^{2}}\,\mathrm{d}\mu^{2} + \frac{2}{\sigma^{2}}\,\mathrm{d}\sigma^{2}
     """
     return aligned(rows(formula, form, width=width))
+
+
+def geodesic_rows(christoffel: Formula, *, width: float = WIDTH) -> list[Row]:
+    """ξ″^k = −Γ^k_ij ξ′^i ξ′^j with dots for the derivatives, from the symbols of a connection without torsion."""
+    sheet = _Sheet(christoffel, width)
+    return _settled(sheet.printer, sheet.geodesics)
+
+
+def preview(formula: Formula) -> str:
+    """What a notebook shows: the components or, of very many, the first few and how many are left out."""
+    entries = list(formula.entries.items())
+    count = min(len(entries), PREVIEW_ROWS)
+    while True:
+        found = rows(replace(formula, entries=dict(entries[:count])), width=560.0)
+        if len(found) <= 2 * PREVIEW_ROWS or count <= 1:
+            break
+        count = max(1, count // 4)
+    if len(found) > 2 * PREVIEW_ROWS:
+        found, count = [], 0
+    if count < len(entries):
+        note = (
+            f"{len(entries) - count:,} of {len(entries):,} components are not shown; .latex() gives them all"
+        )
+        found.append(Row("", rf"\text{{{note}}}"))
+    return aligned(found)

@@ -192,17 +192,16 @@ class Printer(Notation):
     def lines(self, product: Product) -> list[str]:
         """A right-hand side, in as many lines as it needs."""
         if product not in self._lines:
-            total = product.total
-            if total and total not in self.parts.chosen:
-                self._lines[product] = self._sum_lines(total)
+            if len(product.summands) > 1 and product.factors[0][0] not in self.parts.chosen:
+                self._lines[product] = self._sum_lines(product.summands)
             else:
                 tex = self._narrowed(product, self.room, bare=True)
                 self._lines[product] = [tex] if width(tex) <= self.room else self._product_lines(product)
         return self._lines[product]
 
-    def _sum_lines(self, total: Total) -> list[str]:
+    def _sum_lines(self, terms: Sequence[Product]) -> list[str]:
         room = self.room - 15
-        return fill(signed_sum(self.fitted(term, room, bare=False) for term in total.terms), self.room)
+        return fill(signed_sum(self.fitted(term, room, bare=False) for term in terms), self.room)
 
     def _product_lines(self, product: Product) -> list[str]:
         """Many narrow factors: as many fractions as it takes, joined by ×."""
@@ -223,6 +222,6 @@ class Printer(Notation):
             if isinstance(part, Product):
                 self.parts.chosen.discard(part)
                 return self.lines(part)
-            return self._sum_lines(part) if isinstance(part, Total) else [self.atom(part).tex]
+            return self._sum_lines(part.terms) if isinstance(part, Total) else [self.atom(part).tex]
 
         return [(self.name(part), value(part)) for part in self.parts]

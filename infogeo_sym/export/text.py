@@ -43,8 +43,8 @@ class Writer(_Plain):
         self.parts = Parts(exprs, self.arranger, taken)
         self._bases: dict[Any, str] = {}
 
-    def write(self, expr: sympy.Basic) -> str:
-        return self._product(self.arranger.arrange(expr), bare=True)
+    def write(self, expr: sympy.Basic, sign: int = 1) -> str:
+        return self._product(self.arranger.arrange(expr).scaled(sign), bare=True)
 
     def _print(self, expr: Any, **options: Any) -> str:
         return self.write(expr) if isinstance(expr, sympy.Expr) else super()._print(expr, **options)
@@ -87,6 +87,11 @@ class Writer(_Plain):
             (above if n > 0 else below).append(self._power(base, abs(n)))
         bottom = f"/({'*'.join(below)})" if len(below) > 1 else "".join(f"/{text}" for text in below)
         return "-" * (product.coefficient < 0) + ("*".join(above) or "1") + bottom
+
+
+def expression(expr: sympy.Basic) -> str:
+    """One expression or condition in full, with no named parts."""
+    return _short(expr) or Writer([expr]).write(expr)
 
 
 def head(formula: Formula, index: Index = ()) -> str:

@@ -1,0 +1,21 @@
+"""`infogeo list`: the names that `derive` and `report` accept."""
+
+from __future__ import annotations
+
+import argparse
+
+import infogeo_sym as ig
+from infogeo_sym.report.quantities import QUANTITIES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("what", nargs="?", choices=("families", "quantities"), default="families")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.what == "families":
+        print(*ig.catalog.names(), sep="\n")
+    else:
+        for name, quantity in QUANTITIES.items():
+            print(f"{name:24}{quantity.title}{' (takes --alpha)' * quantity.takes_alpha}")
+    return 0

@@ -1,0 +1,98 @@
+"""The quantities that the command and the reports know by name, and how each is asked of a manifold."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from typing import Any, NamedTuple
+
+import infogeo_sym as ig
+from infogeo_sym.errors import InputError, StructureError
+from infogeo_sym.export.formula import Label
+from infogeo_sym.geometry.components import Components, needs, symmetric, unsymmetric
+from infogeo_sym.geometry.manifold import Manifold
+from infogeo_sym.geometry.tensor import Tensor
+
+
+class Quantity(NamedTuple):
+    title: str
+    takes_alpha: bool = False
+
+
+class Geodesics(NamedTuple):
+    """The geodesic equations, with the symbols from which they are typeset."""
+
+    equations: list[Any]
+    christoffel: Tensor
+
+
+# Each key is the name of a method. Nothing else is ever called by a name that a user typed.
+QUANTITIES = {
+    "metric": Quantity("Metric"),
+    "inverse_metric": Quantity("Inverse metric"),
+    "determinant": Quantity("Determinant of the metric"),
+    "volume_element": Quantity("Volume element"),
+    "cubic": Quantity("Cubic form"),
+    "connection": Quantity("Connection, with all indices down", True),
+    "christoffel": Quantity("Christoffel symbols", True),
+    "riemann": Quantity("Riemann tensor", True),
+    "ricci": Quantity("Ricci tensor", True),
+    "scalar_curvature": Quantity("Scalar curvature", True),
+    "sectional_curvature": Quantity("Sectional curvature of the coordinate planes", True),
+    "geodesic_equations": Quantity("Geodesic equations", True),
+    "is_flat": Quantity("Whether the connection is flat", True),
+    "has_constant_curvature": Quantity("Whether the curvature is constant", True),
+    "entropy": Quantity("Entropy"),
+    "legendre": Quantity("Dual coordinates and potentials"),
+    "bias": Quantity("First-order bias of the maximum-likelihood estimator, times n"),
+    "efron_curvature": Quantity("Efron's statistical curvature"),
+    "explain": Quantity("How the metric was derived"),
+}
+
+
+def open_family(source: str) -> Manifold:
+    """The manifold in a family file or, if there is no such file, the catalogue's family of that name."""
+    is_file = os.path.exists(source) and not os.path.isdir(source)
+    if is_file or source.lower().endswith(".toml") or os.path.dirname(source):
+        return ig.load(source)
+    try:
+        return ig.catalog.get(source)
+    except InputError as error:
+        if source.partition("(")[0].strip() in ig.catalog.names():
+            raise
+        raise InputError(f"there is no file {source!r}, and {error}") from None
+
+
+def check_name(name: str) -> None:
+    """Refuse a name that is no quantity, and suggest the nearest that is."""
+    if name not in QUANTITIES:
+        near = difflib.get_close_matches(name.lower(), QUANTITIES, 1)
+        advice = f"did you mean {near[0]!r}?" if near else f"the quantities are: {', '.join(QUANTITIES)}"
+        raise InputError(f"{name!r} is not a quantity; {advice}")
+
+
+def _sectional_curvatures(manifold: Manifold, alpha: Any) -> Tensor:
+    """K(i, j) at [i, j]. Unless α = 0, it may depend on the order of i and j."""
+    chart, order = manifold.chart, manifold.nabla(alpha).alpha or None
+
+    def component(i: int, j: int) -> Any:
+        return chart.field.zero if i == j else manifold.sectional_curvature(i, j, alpha).components[()]
+
+    conditions = needs(manifold.nabla(alpha).lower, manifold.g_inverse)
+    planes = Components(chart, 2, component, symmetric if order is None else unsymmetric, conditions)
+    return Tensor(planes, Label("K", order))
+
+
+def ask(manifold: Manifold, name: str, alpha: Any = 0) -> dict[str, Any]:
+    """A quantity's results by name: one, or for `legendre` the four tensors theta, eta, psi and phi."""
+    check_name(name)
+    if not hasattr(manifold, name):
+        raise StructureError(f"{name} needs a density, and this manifold is not defined by one")
+    if name == "sectional_curvature" and manifold.dimension > 2:
+        return {name: _sectional_curvatures(manifold, alpha)}
+    result = getattr(manifold, name)(**({"alpha": alpha} if QUANTITIES[name].takes_alpha else {}))
+    if name == "geodesic_equations":
+        return {name: Geodesics(result, manifold.christoffel(alpha))}
+    if name == "legendre":
+        return {part: getattr(result, part) for part in ("theta", "eta", "psi", "phi")}
+    return {name: result}
