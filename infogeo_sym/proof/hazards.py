@@ -39,7 +39,7 @@ def needs(node: sympy.Basic) -> list[sympy.Expr]:
     if node.is_Pow:
         return [] if node.exp.is_integer or node.base.is_positive else [node.base]
     if isinstance(node, sympy.log | sympy.loggamma):
-        return [node.args[0]]
+        return [] if node.args[0].is_positive else [node.args[0]]
     if isinstance(node, sympy.asin | sympy.acos | sympy.atanh | sympy.erfinv):
         return [1 - node.args[0], 1 + node.args[0]]
     if isinstance(node, sympy.acosh):

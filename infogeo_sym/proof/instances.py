@@ -20,6 +20,11 @@ def generic(variables: tuple[sympy.Symbol, ...], seed: int) -> sympy.Expr:
     return sympy.exp(ridge) + (sympy.exp(skew) if n > 1 else 0) + bowl
 
 
+def origin(call: AppliedUndef) -> Any:
+    """The undefined function of a call, which may stand for one of its derivatives."""
+    return getattr(call.func, "origin", call.func)
+
+
 class Instance:
     """Puts `given` functions for undefined ones. Any other gets a generic one, if its assumptions allow."""
 
@@ -30,7 +35,7 @@ class Instance:
 
     def shown(self, *exprs: sympy.Expr) -> tuple[tuple[sympy.Expr, sympy.Expr], ...]:
         """(f(x), formula) for the undefined functions in `exprs`."""
-        present = {node.func for node in subexpressions(*exprs) if isinstance(node, AppliedUndef)}
+        present = {origin(node) for node in subexpressions(*exprs) if isinstance(node, AppliedUndef)}
         used = sorted(present & self._used.keys(), key=str)
         return tuple((f(*self._used[f].variables), self._used[f].expr) for f in used)
 
@@ -48,8 +53,12 @@ class Instance:
         if isinstance(expr, sympy.Subs):
             return replace_symbols(self(expr.expr), dict(zip(expr.variables, self(expr.point), strict=True)))
         args = tuple(map(self, expr.args))
-        if isinstance(expr, AppliedUndef) and (function := self._function(expr)) is not None:
-            return replace_symbols(function.expr, dict(zip(function.variables, args, strict=True)))
+        if isinstance(expr, AppliedUndef) and (function := self._function(origin(expr)(*args))) is not None:
+            value = function.expr
+            for variable, order in zip(function.variables, getattr(expr.func, "orders", ()), strict=False):
+                for _ in range(order):
+                    value = differentiate(value, variable)
+            return replace_symbols(value, dict(zip(function.variables, args, strict=True)))
         return expr if args == expr.args else expr.func(*args)
 
     def _function(self, call: AppliedUndef) -> sympy.Lambda | None:

@@ -59,14 +59,20 @@ def mutated(equations: Sequence[Equation]) -> Iterator[tuple[str, list[Equation]
 
 
 def mutants(
-    equations: Sequence[Equation], domain: Domain, decide: Callable[[list[Equation]], Verdict], functions: Any
+    equations: Sequence[Equation],
+    domain: Domain | None,
+    decide: Callable[[list[Equation]], Verdict],
+    functions: Any,
 ) -> list[Mutant]:
+    """With no `domain` to draw points from, only the mutant moved by 1e-40 is known to be false."""
     found = []
     for kind, changed in mutated(equations):
         verdict = decide(changed)
-        found.append(
-            Mutant(kind, verdict, not (verdict and _seen_false(changed, domain, Instance(functions))))
-        )
+        if not verdict or domain is None:
+            sound = not verdict or kind != "1e-40"
+        else:
+            sound = not _seen_false(changed, domain, Instance(functions))
+        found.append(Mutant(kind, verdict, sound))
     return found
 
 

@@ -53,16 +53,19 @@ def _guesses(
     def is_constant(element: Element) -> bool:
         return not element.depends_on(*coordinates) if coordinates else not field.free_symbols(element)
 
+    def is_short(element: Element) -> bool:
+        return element.size <= 3 and len(str(element.expr)) <= 30
+
     if first.lhs and first.rhs:
         yield "a reciprocal; the right side should be inverted", lambda e: e.rhs and e.rhs**-1
         ratio = first.lhs / first.rhs
-        if is_constant(ratio) and ratio.size <= 2:
+        if is_constant(ratio) and is_short(ratio):
             yield (
                 f"a constant factor; the right side should be multiplied by {ratio.expr}",
                 lambda e: e.rhs * ratio,
             )
     offset = first.lhs - first.rhs
-    if is_constant(offset) and offset.size <= 2 and not is_constant(first.rhs):
+    if is_constant(offset) and is_short(offset) and not is_constant(first.rhs):
         yield f"a constant term; the right side lacks {offset.expr}", lambda e: e.rhs + offset
 
 

@@ -56,7 +56,7 @@ class Verdict:
     """True only when proved. Numeric agreement alone is "undecided", with the `digits` that agreed.
 
     `scope` says for what the verdict holds, `slip` what would mend a refuted claim, and `reason` why
-    a claim stayed undecided.
+    a claim stayed undecided. `note` says how notation with two meanings was read.
     """
 
     status: Literal["proved", "refuted", "undecided"]
@@ -66,6 +66,7 @@ class Verdict:
     scope: str = ""
     slip: str = ""
     reason: str = ""
+    note: str = ""
 
     def __bool__(self) -> bool:
         return self.status == "proved"
@@ -79,6 +80,7 @@ class Verdict:
             self.slip and f"likely slip: {self.slip}",
             f"the sides agree to {self.digits} digits" if self.digits else "",
             self.reason,
+            self.note,
         ]
         return "; ".join(filter(None, parts))
 
