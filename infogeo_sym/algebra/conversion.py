@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from sympy.core.function import AppliedUndef
 
 from infogeo_sym import limits
 from infogeo_sym.algebra import circular, gammas, powers, special
+from infogeo_sym.algebra.balls import sign_at
 from infogeo_sym.algebra.calculus import replace_symbols
 from infogeo_sym.algebra.domain import Range
 from infogeo_sym.algebra.functions import order_form, uppergamma_d
@@ -173,7 +175,24 @@ class Conversion:
                 relation=(2, self.field.one),
             )
             return alternating * powers.power(-element, exponent)
+        if exponent.integer is None and self.is_count(exponent) and self._is_seen_negative(element):
+            shift = int(powers.constant_term(exponent))
+            power = sympy.Pow(element.expr, (exponent - shift).expr, evaluate=False)
+            signed = self.field.generator(power, "opaque", (), lambda: power, symbols=power.free_symbols)
+            return signed * element**shift
         return powers.power(element, exponent)
+
+    def _is_seen_negative(self, element: Element) -> bool:
+        field = self.field
+        if field.signs.of(element) is not None or element.expr.has(AppliedUndef):
+            return False
+        symbols = field.free_symbols(element)
+        if any(
+            symbol.is_Dummy for symbol in symbols
+        ):  # a variable of integration, whose range is unknown here
+            return all(generator.kind == "symbol" for generator in field.members(element.support))
+        points = itertools.islice(field.domain.covering(symbols).points(), 8)
+        return any(sign_at(element.expr, point) == -1 for point in points)
 
     def is_count(self, element: Element) -> bool:
         generators = self.field.members(element.support)
@@ -200,7 +219,7 @@ class Conversion:
             weight, rest = self.split(expr.base)
             if exponent.integer is not None:
                 return weight * exponent, powers.power(rest, exponent)
-            if rest and field.signs.of(rest) != -1:
+            if rest and (field.signs.of(rest) == 1 or not self.is_count(exponent)):
                 return (weight + powers.log(rest)) * exponent, field.one
         return field.zero, self(expr)
 

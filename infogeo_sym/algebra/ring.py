@@ -225,7 +225,7 @@ class Ring:
                 if missing := power - below.get(number, 0):
                     poly = _product(poly, self._factor_power(number, missing))
             total = poly if total is None else total + poly
-        if reduce and self._relations:
+        if (reduce or len(groups) > 1) and self._relations:
             total = self.reduce(total)
         return Element(self, self.cancel(total, common, list(common)), common)
 
@@ -243,7 +243,7 @@ class Ring:
     def dot(self, pairs: Iterable[tuple[Element, Element]]) -> Element:
         """Σ a·b, cancelled once at the end."""
         parts: dict[frozenset[tuple[int, int]], Poly] = {}
-        for a, b in pairs:
+        for a, b in list(pairs):  # making a pair may add generators, which replaces the context
             if a and b:
                 key = frozenset(_merge(a.below, b.below).items())
                 product = _product(a.numerator, b.numerator)

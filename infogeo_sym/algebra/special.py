@@ -269,12 +269,17 @@ def ordered(cls: type[OrderDerivative], n: int, order: Element, z: Element) -> E
 
 def abstract(function: Any, orders: tuple[int, ...], args: Sequence[Element]) -> Element:
     """A partial derivative of an undefined function, `orders[k]` times in argument k."""
+    if hasattr(function, "origin"):
+        function, orders = function.origin, tuple(m + n for m, n in zip(function.orders, orders, strict=True))
 
     def show() -> sympy.Expr:
         shown = [arg.expr for arg in args]
         if not any(orders):
             return function(*shown)
-        simple = all(a.is_Symbol for a in shown) and len(set(shown)) == len(shown)
+        if len(set(shown)) < len(shown):  # SymPy's Subs would take different derivatives for equal
+            name = f"{function}^({','.join(map(str, orders))})"
+            return sympy.Function(name, real=True, origin=function, orders=orders)(*shown)
+        simple = all(a.is_Symbol for a in shown)
         slots = shown if simple else [sympy.Symbol(f"xi_{k + 1}") for k in range(len(args))]
         value = sympy.Derivative(function(*slots), *[(s, n) for s, n in zip(slots, orders, strict=True) if n])
         return value if simple else sympy.Subs(value, slots, shown)

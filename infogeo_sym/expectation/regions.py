@@ -53,7 +53,7 @@ def root(factor: Element, symbol: sympy.Symbol) -> Element | None:
         and ring.signs.of(line[0] * line[2]) == -1
     ):
         side = ring.signs.of(inner[0].element)
-        return side and powers.sqrt(-line[0] / line[2]) * side or None
+        return (side and powers.sqrt(-line[0] / line[2]) * side) or None
     if len(line) != 2:
         return None
     generator, level = inner[0], -line[0] / line[1]

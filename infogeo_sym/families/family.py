@@ -157,6 +157,34 @@ class Family(Manifold):
         value = self.expected(sympy.log(self.density, evaluate=False) if rest is None else rest.expr)
         return Tensor.scalar(self.chart, known - value.element, "H", value.conditions)
 
+    def legendre(self) -> Any:
+        """θ, η, ψ and φ of an exponential or a mixture family, in any parametrisation."""
+        from infogeo_sym.families.duality import legendre
+
+        return legendre(self)
+
+    def kl(self, p: Any, q: Any, **options: Any) -> Tensor:
+        """KL(p‖q) = ∫ p log(p/q) between two members, each a sequence of numbers or symbols."""
+        from infogeo_sym.families.divergences import kl
+
+        return kl(self, p, q, **options)
+
+    def efron_curvature(self) -> Tensor:
+        """Efron's γ², the squared e-curvature, which vanishes for an exponential family."""
+        from infogeo_sym.families.efron import efron_curvature
+
+        return efron_curvature(self)
+
+    def escort(self, order: Any, deformation: Any, **options: Any) -> Any:
+        """The manifold (g^(order), C^(order)) under a deformation such as `Tsallis(q)`."""
+        return deformation.escort_manifold(self, order, **options)
+
+    def iid(self, n: Any) -> Manifold:
+        """n independent draws, with n·g and n·C; n may be a symbol."""
+        from infogeo_sym.families.products import iid
+
+        return iid(self, n)
+
     def restricted(self, embedding: Embedding) -> Family:
         mass = Value(
             embedding.chart.field.one, tuple(c.xreplace(embedding.values) for c in self.mass.conditions)

@@ -128,8 +128,8 @@ def from_potential(potential: Any, parameters: Any, *, constants: Any = None, wh
     >>> from_potential("log(1 + exp(t))", parameters={"t": "(-oo, oo)"}).metric()
     g[t, t] = exp(t)/(exp(t) + 1)**2
     """
-    chart = Chart.declared(declare(parameters, constants, where, given=(potential,)))
-    expr = reading.expression(potential, chart.names)
+    declared = declare(parameters, constants, where, given=(potential,))
+    chart, expr = Chart.declared(declared), reading.expression(potential, declared.names)
     require_real([expr], chart.field, "the potential")
     return Hessian(chart, expr)
 

@@ -223,3 +223,21 @@ class Manifold:
     def restricted(self, embedding: Embedding) -> Manifold:
         """A manifold of this kind on the embedding's chart."""
         return Manifold(embedding.chart)
+
+    def legendre(self) -> Any:
+        """The dual coordinates θ and η and the potentials ψ and φ of a dually flat manifold."""
+        from infogeo_sym.geometry.legendre import legendre
+
+        return legendre(self)
+
+    def distance(self, p: Any, q: Any, **options: Any) -> Tensor:
+        """The Fisher–Rao distance between two points, each a sequence of numbers or symbols."""
+        from infogeo_sym.geometry.distance import distance
+
+        return distance(self, p, q, **options)
+
+    def bias(self) -> Tensor:
+        """n times the first-order (Cox–Snell) bias of the maximum-likelihood estimator."""
+        from infogeo_sym.geometry.inference import bias
+
+        return bias(self)

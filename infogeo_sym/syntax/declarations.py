@@ -12,7 +12,7 @@ from infogeo_sym import limits
 from infogeo_sym.algebra.balls import sign_at
 from infogeo_sym.algebra.domain import Domain, Range
 from infogeo_sym.errors import InputError, LimitError, ParseError
-from infogeo_sym.syntax import reading
+from infogeo_sym.syntax import matrices, reading
 from infogeo_sym.syntax.parser import Parser
 
 
@@ -24,10 +24,11 @@ class Declarations:
     constants: tuple[sympy.Symbol, ...]
     sample: tuple[sympy.Symbol, ...]
     domain: Domain
+    arrays: Mapping[str, sympy.ImmutableMatrix]  # vectors and matrices of declared symbols, by name
 
     @property
-    def names(self) -> dict[str, sympy.Symbol]:
-        return reading.names_of(self.domain.symbols)
+    def names(self) -> dict[str, Any]:
+        return {**self.arrays, **reading.names_of(self.domain.symbols)}
 
 
 def read_range(value: Any, names: reading.Names) -> Range:
@@ -74,7 +75,7 @@ def symbol_for(name: str, extent: Range) -> sympy.Symbol:
     return sympy.Symbol(name, **facts)
 
 
-def _entries(group: Any, what: str) -> list[tuple[Any, Any]]:
+def _entries(group: Any, what: str, blocks: dict[str, matrices.Block]) -> list[tuple[Any, Any]]:
     if group is None:
         return []
     if isinstance(group, sympy.Symbol):
@@ -83,7 +84,11 @@ def _entries(group: Any, what: str) -> list[tuple[Any, Any]]:
         raise InputError(
             f'{what} must map names to ranges, such as {{"a": "(0, oo)"}}, or list SymPy symbols'
         )
-    entries = list(group.items()) if isinstance(group, Mapping) else [(key, None) for key in group]
+    entries: list[tuple[Any, Any]] = []
+    for key, extent in group.items() if isinstance(group, Mapping) else ((key, None) for key in group):
+        block = matrices.block(key, extent, sample=what.startswith("sample"))
+        entries += block.ranges.items() if block else [(key, extent)]
+        blocks |= {key: block} if block else {}
     if len(entries) > limits.DIMENSION:
         raise LimitError(f"there are {len(entries)} {what}; the limit is {limits.DIMENSION}")
     for key, extent in entries:
@@ -103,43 +108,57 @@ def declare(
     given: tuple[Any, ...] = (),
 ) -> Declarations:
     """Read the declarations. A name that a SymPy object among `given` uses stands for that very symbol."""
+    blocks: dict[str, matrices.Block] = {}
     groups = [
-        _entries(parameters, "parameters"),
-        _entries(constants, "constants"),
-        _entries(sample, "sample variables"),
+        _entries(group, what, blocks)
+        for group, what in (
+            (constants, "constants"),
+            (parameters, "parameters"),
+            (sample, "sample variables"),
+        )
     ]
     entries = [entry for group in groups for entry in group]
-    labels = [str(key) if isinstance(key, str) else key.name for key, _ in entries]
-    if repeated := sorted({label for label in labels if labels.count(label) > 1}):
+    labels = [key if isinstance(key, str) else key.name for key, _ in entries]
+    if repeated := sorted({label for label in labels if [*labels, *blocks].count(label) > 1}):
         raise InputError(f"{', '.join(repeated)} is declared more than once; give each symbol its own name")
     own = reading.names_of(s for item in _flatten((given, where)) for s in getattr(item, "free_symbols", ()))
     own |= reading.names_of(key for key, _ in entries if isinstance(key, sympy.Symbol))
     draft = {label: own.get(label) or sympy.Symbol(label, real=True) for label in labels}
-    ranges = {}
-    for position, (label, (key, value)) in enumerate(zip(labels, entries, strict=True)):
-        try:
-            extent = Range.assumed(key) if value is None else read_range(value, draft)
-        except ParseError as error:
-            raise ParseError(
-                f"in the range of {label}: {error}", position=error.__dict__["position"]
-            ) from None
-        if position < len(groups[0]) and extent.integer:
-            raise InputError(
-                f"the parameter {label} must range over an interval; declare an integer as a constant"
-            )
-        # Geometry lives on the interior, and one point has no mass; only a constant keeps a closed end.
-        if not extent.integer and not len(groups[0]) <= position < len(groups[0]) + len(groups[1]):
-            extent = Range(extent.low, extent.high)
-        ranges[draft[label]] = _checked(label, extent)
+    labelled = iter(labels)
+    ranges = {
+        draft[label]: _range_for(label, entry, draft, role)
+        for role, group in zip(("constant", "parameter", "sample"), groups, strict=True)
+        for entry, label in zip(group, labelled, strict=False)
+    }
     final = {draft[label]: own.get(label) or symbol_for(label, ranges[draft[label]]) for label in labels}
     domain = Domain(ranges).renamed(final)
-    domain = domain.extended({}, reading.conditions(where, reading.names_of(domain.symbols)))
+    names = reading.names_of(domain.symbols)
+    arrays = {
+        name: sympy.ImmutableMatrix([[names[e] for e in row] for row in b.rows]) for name, b in blocks.items()
+    }
+    implied = [condition for block in blocks.values() for condition in block.where]
+    domain = domain.extended(
+        {}, [*reading.conditions(implied, names), *reading.conditions(where, arrays | names)]
+    )
     symbols = iter(domain.symbols)
-    declared = Declarations(*(tuple(next(symbols) for _ in group) for group in groups), domain)  # type: ignore[call-arg, arg-type]
+    fixed, free, observed = (tuple(next(symbols) for _ in group) for group in groups)
+    declared = Declarations(free, fixed, observed, domain, arrays)
     _check_dependence(declared)
-    order = (*declared.constants, *declared.parameters, *declared.sample)  # ends speak of earlier symbols
-    ordered = Domain({symbol: domain.ranges[symbol] for symbol in order}, domain.where)
-    return Declarations(declared.parameters, declared.constants, declared.sample, ordered)
+    return declared
+
+
+def _range_for(label: str, entry: tuple[Any, Any], names: reading.Names, role: str) -> Range:
+    key, value = entry
+    try:
+        extent = Range.assumed(key) if value is None else read_range(value, names)
+    except ParseError as error:
+        raise ParseError(f"in the range of {label}: {error}", **vars(error)) from None
+    if role == "parameter" and extent.integer:
+        raise InputError(
+            f"the parameter {label} must range over an interval; declare an integer as a constant"
+        )
+    # Geometry lives on the interior, and one point has no mass; only a constant keeps a closed end.
+    return _checked(label, extent if extent.integer or role == "constant" else Range(extent.low, extent.high))
 
 
 def _flatten(items: Any) -> list[Any]:

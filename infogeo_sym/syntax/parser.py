@@ -22,7 +22,7 @@ from infogeo_sym import limits
 from infogeo_sym.algebra.calculus import subexpressions
 from infogeo_sym.algebra.domain import Range
 from infogeo_sym.errors import LimitError, ParseError
-from infogeo_sym.syntax import vocabulary
+from infogeo_sym.syntax import matrices, vocabulary
 from infogeo_sym.syntax.tokens import Token, fault, plain_name, tokenize
 from infogeo_sym.syntax.vocabulary import CONSTANTS, FUNCTIONS, Function
 
@@ -87,7 +87,7 @@ class Parser:
     def build(self, token: Token, function: Callable[..., Any], *args: Any) -> Any:
         """Call one of SymPy's constructors, and report its objections at the token."""
         try:
-            value = function(*args)
+            value = matrices.apply(function, args) if any(map(matrices.is_matrix, args)) else function(*args)
         except (
             TypeError,
             ValueError,
@@ -99,7 +99,7 @@ class Parser:
             raise self.fault(
                 f"{token.text!r} cannot take these arguments: {str(error).strip()}", token
             ) from None
-        if isinstance(value, sympy.Expr):
+        if isinstance(value, sympy.Expr) and not value.is_Matrix:
             for part in (value, *sympy.Mul.make_args(value)):
                 vocabulary.check_number(part)
                 if part.is_Pow:
@@ -162,7 +162,7 @@ class Parser:
         factors = [self.signed()]
         while isinstance(factors[0], sympy.Expr):
             token = self.token
-            if self.take("*", "/"):
+            if self.take("*", "/", "@"):
                 factor, divided = self.value(self.signed(), token), token.text == "/"
                 factors.append(self.build(token, sympy.Pow, factor, -1) if divided else factor)
             elif not self._factor_follows():
@@ -193,6 +193,8 @@ class Parser:
 
     def power(self) -> Any:
         base = self.atom()
+        if matrices.is_matrix(base) and (self.take("'") or self._take_transpose()):
+            base = base.T
         if token := self.take("!"):
             if self.token.text == "!":
                 raise self.fault("ambiguous: write (n!)! or spell the double factorial out with gamma")
@@ -211,6 +213,11 @@ class Parser:
                 vocabulary.check_call(sympy.exp, (exponent,))
             return self.build(token, sympy.Pow, base, exponent)
         return base
+
+    def _take_transpose(self) -> bool:
+        marked = [token.text for token in self.tokens[self.at : self.at + 2]] == ["**", "T"]
+        self.at += 2 * marked
+        return marked
 
     def atom(self) -> Any:
         token = self.token

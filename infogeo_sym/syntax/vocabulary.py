@@ -12,6 +12,7 @@ from infogeo_sym import limits
 from infogeo_sym.algebra.calculus import EAGER, subexpressions
 from infogeo_sym.algebra.functions import BY_PLAIN
 from infogeo_sym.errors import LimitError
+from infogeo_sym.syntax import matrices
 
 CONSTANTS: dict[str, sympy.Basic] = {
     **dict.fromkeys(["pi", "π", "Pi"], sympy.pi),
@@ -50,6 +51,7 @@ FUNCTIONS: dict[str, Function] = {
     **_known("Sum Integral", "et*"),
     **_known("hyper", "tte"),
     **{cls.__name__: Function(cls, "eee") for cls in BY_PLAIN.values()},
+    **{name: Function(build, "e") for name, build in matrices.REDUCTIONS.items()},
     "log": Function(sympy.log, "ee", 1),
     "zeta": Function(sympy.zeta, "ee", 1),
     "Rational": Function(lambda p, q: p / q, "ee"),
@@ -83,6 +85,8 @@ def check_number(number: sympy.Basic) -> None:
 
 def check_power(base: sympy.Basic, exponent: sympy.Basic) -> None:
     """Refuse a power whose expansion or value would be enormous, before SymPy starts on it."""
+    if matrices.is_matrix(exponent):
+        return
     whole = exponent.as_coeff_Add()[0] if isinstance(exponent, sympy.Expr) else exponent
     if not whole.is_Rational or base in (0, 1, -1, sympy.E):
         return
@@ -101,6 +105,8 @@ def check_power(base: sympy.Basic, exponent: sympy.Basic) -> None:
 
 def check_call(function: Any, args: tuple[sympy.Basic, ...]) -> None:
     """Refuse a special function of a number so large that SymPy would take for ever to evaluate it."""
+    if any(map(matrices.is_matrix, args)):
+        return
     if function is sympy.root:
         check_power(args[0], 1 / args[1])
     if function is sympy.exp:
