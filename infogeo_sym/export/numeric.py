@@ -1,50 +1,96 @@
-"""A formula as a numeric function that is right at every point of its domain."""
+"""Formulas as numeric functions that are right at every point of their domain."""
 
 from __future__ import annotations
 
+import functools
+import importlib
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-import sympy
-
-from infogeo_sym.algebra import balls
-from infogeo_sym.errors import DomainError, InputError
+from infogeo_sym import limits
+from infogeo_sym.errors import InputError, LimitError, UnsupportedError
 from infogeo_sym.export.formula import Formula
+from infogeo_sym.export.numerics.task import Task
+
+_ACCURACY = """Each entry has a relative error of at most 1e-12, or 1e-10 if it holds an integral or a sum.
+A value beyond the range of the floats becomes 0 or ±inf."""
+_TRACED = """ In single precision, the double
+result is rounded. Derivatives of any order are derived exactly and are as accurate. The work is done on the CPU."""
+BACKENDS = {
+    "numpy": _ACCURACY,
+    "mpmath": "Each entry is right to `digits` digits, by default to mpmath's precision at the time of the call.",
+    "jax": _ACCURACY
+    + _TRACED
+    + "\nUnder jit, JAX reports a point outside the domain by its own runtime error.",
+    "torch": _ACCURACY + _TRACED,
+}
 
 
-class NumericFunction:
-    """f(*arguments): arguments broadcast, and the tensor's axes come last."""
+class NumericFunction(functools.partial[Any]):
+    """f(*arguments), where `arguments` are the symbols in order. It pickles as its formulas.
 
-    def __init__(self, formula: Formula, outside: str) -> None:
-        self.formula, self.outside, self.layout = formula, outside, formula.layout()
+    This is a `partial` because one point can take less time than a `__call__` written in Python.
+    """
 
-    def _at(self, values: Any) -> list[float]:
-        formula = self.formula
-        for symbol, value in zip(formula.arguments, values, strict=True):
-            if not np.isfinite(value):
-                raise DomainError(f"{symbol} = {value} is not a finite number", symbol=symbol)
-        point = dict(zip(formula.arguments, map(sympy.Rational, values), strict=True))
-        formula.domain.check(point)
-        if not balls.holds(formula.conditions, point):
-            raise DomainError(f"the value exists only where {formula.conditions}")
-        exprs = list(dict.fromkeys(formula.entries.values()))
-        found = dict(zip(exprs, map(float, balls.confirmed(exprs, point, 44)), strict=True))
-        return [sign * found[expr] if sign else 0.0 for expr, sign in self.layout]
+    task: Task
+    options: tuple[str, str, int | None]
 
-    def __call__(self, *arguments: Any) -> Any:
-        if len(arguments) != len(self.formula.arguments):
-            raise InputError(f"this function takes the arguments {self.formula.arguments}")
-        arrays = np.broadcast_arrays(*(np.asarray(x, dtype=float) for x in arguments))
-        result = np.full((*arrays[0].shape, len(self.layout)), np.nan)
-        for index in np.ndindex(arrays[0].shape):
-            try:
-                result[index] = self._at([float(x[index]) for x in arrays])
-            except DomainError:
-                if self.outside == "raise":
-                    raise
-        return result.reshape(arrays[0].shape + self.formula.shape)[()]
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        return self.task.arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _compiled, (self.task, *self.options)
+
+    def __repr__(self) -> str:
+        return f"<{self.options[0]} function of {', '.join(symbol.name for symbol in self.arguments)}>"
 
 
-def numeric_function(formula: Formula, *, outside: str = "raise") -> NumericFunction:
-    """The formula as a function; `outside="nan"` gives NaN at points outside the domain."""
-    return NumericFunction(formula, outside)
+def _builder(backend: str) -> Callable[..., Callable[..., Any]]:
+    try:
+        return importlib.import_module(f"infogeo_sym.export.numerics.{backend}_backend").build
+    except ModuleNotFoundError as error:
+        if error.name != backend:
+            raise
+        raise UnsupportedError(
+            f"this back end needs {backend}: pip install 'infogeo_sym[{backend}]'"
+        ) from error
+
+
+def _compiled(task: Task, backend: str, outside: str, digits: int | None) -> NumericFunction:
+    extra = [digits] if backend == "mpmath" else []
+    function = NumericFunction(_builder(backend)(task, outside == "nan", *extra))
+    function.task, function.options = task, (backend, outside, digits)
+    function.__doc__ = (
+        f"f({', '.join(task.names)}): the arguments broadcast, and the tensor's axes come last.\n\n"
+        f"{BACKENDS[backend]}"
+    )
+    return function
+
+
+def numeric_function(
+    formula: Formula | Sequence[Formula],
+    *,
+    backend: str = "numpy",
+    outside: str = "raise",
+    digits: int | None = None,
+) -> NumericFunction:
+    """f(*arguments) for a formula; for a sequence of them, a function that returns a tuple and shares the work.
+
+    `backend` is "numpy", "mpmath" (to `digits` digits), "jax" or "torch". A point outside the domain or the
+    conditions raises a DomainError, or with `outside="nan"` gives NaN in every component.
+
+    >>> import infogeo_sym as ig
+    >>> gamma = ig.from_potential("loggamma(a) - a*log(b)", parameters={"a": "(0, oo)", "b": "(0, oo)"})
+    >>> numeric_function(gamma.scalar_curvature().formula, outside="nan")([1, 1e16, -1], 2)
+    array([-0.91260738, -1.        ,         nan])
+    """
+    if not isinstance(backend, str) or backend not in BACKENDS:
+        raise InputError(f"backend is one of {', '.join(map(repr, BACKENDS))}, not {backend!r}")
+    if not isinstance(outside, str) or outside not in ("raise", "nan"):
+        raise InputError(f"outside is 'raise' or 'nan', not {outside!r}")
+    if digits is not None and backend != "mpmath":
+        raise InputError("digits applies only to backend='mpmath'")
+    if digits is not None and (not isinstance(digits, int) or not 1 <= digits <= limits.DIGITS):
+        raise LimitError(f"digits must be a whole number from 1 to {limits.DIGITS:,}")
+    return _compiled(Task.of(formula), backend, outside, digits)

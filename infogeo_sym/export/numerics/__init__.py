@@ -1,0 +1,1 @@
+"""Formulas compiled to floating-point code that bounds its own error, and the back ends around it."""

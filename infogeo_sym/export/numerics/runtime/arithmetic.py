@@ -1,0 +1,140 @@
+"""The kinds of number that a kernel runs on: one Python float, arrays of doubles, and extended precision.
+
+A kernel is `kernel(f, *arguments) -> (values, errors, sure)`. Errors are relative, in units of
+`f.unit`, and hold only where `sure`: where nothing came near to overflow, underflow or a wrong sign.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from infogeo_sym.export.numerics.runtime.special import (
+    polygammas,
+    wide_besseli,
+    wide_erf,
+    wide_erfc,
+    wide_loggamma,
+)
+
+Kernel = Callable[..., tuple[Any, Any, Any]]
+
+_ELEMENTARY = "sqrt exp expm1 log log1p sin cos tan sinh cosh tanh"
+_INVERSES = "sin cos tan sinh cosh tanh"
+_least, _greatest = np.minimum.reduce, np.maximum.reduce
+
+
+class Doubles:
+    """NumPy arrays of doubles. A function that is not defined here is SciPy's."""
+
+    kind: Any = np.float64
+    reach = 1  # the range of exponents, in units of a double's
+    coarse = 1.0  # the unit roundoff of SciPy's functions, in units of this one
+    stirling = 0.0  # the weight of the rounding in Stirling's series, where Γ comes from that
+    polygammas = polygammas
+
+    def __init__(self) -> None:
+        self.number = functools.cache(self.kind)
+        self.one, self.tiny = self.kind(1), self.kind(np.finfo(self.kind).tiny)
+        self.unit = float(np.finfo(self.kind).eps) / 2
+        self.bounds = functools.cache(lambda bits: [self.kind(2) ** (s * bits * self.reach) for s in (-1, 1)])
+        library = math if self.kind is float else np
+        for name in _ELEMENTARY.split():
+            setattr(self, name, getattr(library, name))
+        for name in _INVERSES.split():
+            setattr(self, "a" + name, getattr(library, ("a" if library is math else "arc") + name))
+        self.power: Any = math.pow if library is math else np.power
+        self.sign: Any = (lambda x: float((x > 0) - (x < 0))) if library is math else np.sign
+
+    def __getattr__(self, name: str) -> Any:
+        function = self.special(name)
+        setattr(self, name, function)
+        return function
+
+    def special(self, name: str) -> Any:
+        import scipy.special  # slow to import, and most formulas do without
+
+        return getattr(scipy.special, name)
+
+    def besseli(self, order: int, x: Any) -> Any:
+        return (self.i1e(x) if order else self.i0e(x)) * self.exp(abs(x))
+
+    # Each test is plainly True when a whole array passes, which two reductions show faster than a mask.
+
+    def positive(self, x: Any, bits: int) -> Any:
+        low, high = self.bounds(bits)
+        if x.ndim and _least(x, None) > low and _greatest(x, None) < high:
+            return True
+        return (x > low) & (x < high)
+
+    def nonzero(self, x: Any, bits: int) -> Any:
+        return self.positive(abs(x), bits)
+
+    def moderate(self, x: Any, bits: int) -> Any:
+        sized = self.positive(abs(x), bits)
+        return sized is True or sized | (x == 0)
+
+    def holds(self, mask: Any) -> Any:
+        return bool(np.logical_and.reduce(mask, None)) or mask
+
+    def finite(self, x: Any) -> Any:
+        return self.holds(np.isfinite(x))
+
+    def below(self, error: Any, tolerance: float) -> Any:
+        limit = tolerance / self.unit
+        return bool(_greatest(error, None) < limit) or np.less(error, limit)
+
+    def piecewise(
+        self, pieces: tuple[tuple[Any, Kernel], ...], arguments: tuple[Any, ...]
+    ) -> tuple[Any, Any]:
+        """The value and error of the first piece whose condition holds; the others may be anything there."""
+        value = error = self.one * np.nan
+        for condition, kernel in reversed(pieces):
+            (found,), (bound,), sure = kernel(self, *arguments)
+            value = np.where(condition, np.where(sure, found, np.nan), value)
+            error = np.where(condition, bound, error)
+        return value, error
+
+
+class Floats(Doubles):
+    """One Python float, which is twenty times faster than an array of one."""
+
+    kind = float
+
+    def special(self, name: str) -> Any:
+        from scipy.special import cython_special
+
+        return getattr(cython_special, name)
+
+
+class Extended(Doubles):
+    """Long doubles: on x86, 11 more bits and sixteen times the range of exponents."""
+
+    kind = np.longdouble
+    reach = np.finfo(np.longdouble).maxexp // 1024
+    coarse = float(np.finfo(np.float64).eps / np.finfo(np.longdouble).eps)
+    besseli = staticmethod(wide_besseli)  # type: ignore[assignment]
+    erf, erfc, gammaln = staticmethod(wide_erf), staticmethod(wide_erfc), staticmethod(wide_loggamma)
+    stirling = 16.0
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.unit = max(self.unit, 2.0**-64)  # the series and constants go no further, though some types do
+
+    def gamma(self, x: Any) -> Any:
+        return np.exp(wide_loggamma(x))
+
+    def special(self, name: str) -> Any:
+        function = super().special(name)
+
+        def narrowed(x: Any) -> Any:
+            return np.where((x == 0) | (abs(x) > 1e-290), x, np.nan).astype(float)
+
+        return lambda *arguments: narrowed(function(*map(narrowed, arguments))).astype(self.kind)
+
+
+FLOATS, DOUBLES, EXTENDED = Floats(), Doubles(), Extended()
