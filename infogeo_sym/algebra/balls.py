@@ -158,6 +158,7 @@ def evaluate(
     return [to_mpf(value) for value in confirmed(exprs, point, bits, is_zero)]
 
 
+@lru_cache(maxsize=1024)
 def as_float(expr: sympy.Expr, bits: int) -> sympy.Expr:
     """A numeric expression as a SymPy Float, for `evalf` of this package's own functions."""
     return sympy.Float(to_mpf(confirmed([expr], {}, bits)[0]), precision=bits)

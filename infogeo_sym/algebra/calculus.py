@@ -222,3 +222,15 @@ def switches(expr: Expr) -> tuple[tuple[Expr, bool], ...]:
             for a, b in itertools.combinations(node.args, 2):
                 found.setdefault(a - b, False)
     return tuple(found.items())
+
+
+def as_erfc(expr: Expr) -> tuple[Expr, Expr] | None:
+    """(c, z) if a sum is c·erfc(z), as 1 + erf(t) and 2 − erfc(t) are; written so, it would cancel in the tail."""
+    if len(expr.args) == 2:
+        for constant, other in (expr.args, expr.args[::-1]):
+            weight, rest = other.as_coeff_Mul()
+            if constant.is_Rational and rest.func is sympy.erf and abs(weight) == abs(constant):
+                return constant, -weight / constant * rest.args[0]
+            if constant.is_Rational and rest.func is sympy.erfc and constant == -2 * weight:
+                return -weight, -rest.args[0]
+    return None

@@ -13,7 +13,7 @@ from sympy.core.function import AppliedUndef
 from infogeo_sym import limits
 from infogeo_sym.algebra import circular, gammas, powers, special
 from infogeo_sym.algebra.balls import sign_at
-from infogeo_sym.algebra.calculus import replace_symbols
+from infogeo_sym.algebra.calculus import as_erfc, replace_symbols
 from infogeo_sym.algebra.domain import Range
 from infogeo_sym.algebra.functions import order_form, uppergamma_d
 from infogeo_sym.algebra.ring import Element
@@ -147,10 +147,8 @@ class Conversion:
         return self._function(expr)
 
     def _sum(self, expr: sympy.Expr) -> Element:
-        if len(expr.args) == 2 and expr.args[0].is_Rational:
-            weight, rest = expr.args[1].as_coeff_Mul()
-            if rest.func is sympy.erf and abs(weight) == abs(expr.args[0]):
-                return self(expr.args[0]) * special.erfc(self(-weight / expr.args[0]) * self(rest.args[0]))
+        if tail := as_erfc(expr):
+            return self(tail[0]) * special.erfc(self(tail[1]))
         return self.field.sum(map(self, expr.args))
 
     def _power(self, base: sympy.Expr, exponent: Element) -> Element:
@@ -212,7 +210,7 @@ class Conversion:
             return field.sum(w for w, _ in parts), field.product(r for _, r in parts)
         if expr.func is sympy.exp:
             return self(expr.args[0]), field.one
-        if isinstance(expr, sympy.Piecewise) and (branch := self._branch(expr)) is not None:
+        if isinstance(expr, sympy.Piecewise) and (branch := self.branch(expr)) is not None:
             return self.split(branch)
         if expr.is_Pow and expr.free_symbols:
             exponent = self(expr.exp)
@@ -240,7 +238,7 @@ class Conversion:
             return Conversion(field, {**self.values, **inner})(expr.expr)
         if isinstance(expr, sympy.Derivative):
             return self._derivative(expr)
-        if isinstance(expr, sympy.Piecewise) and (branch := self._branch(expr)) is not None:
+        if isinstance(expr, sympy.Piecewise) and (branch := self.branch(expr)) is not None:
             return self(branch)
         if isinstance(expr, sympy.KroneckerDelta):
             equal = field.signs.decide(sympy.Eq(*expr.args[:2], evaluate=False), self)
@@ -250,7 +248,7 @@ class Conversion:
             return self(expr.in_elementary_terms())
         return self._opaque(expr)
 
-    def _branch(self, expr: sympy.Piecewise) -> sympy.Expr | None:
+    def branch(self, expr: sympy.Piecewise) -> sympy.Expr | None:
         """The one branch that holds on the whole domain, if that is proved."""
         for value, condition in expr.args:
             holds = self.field.signs.decide(condition, self)

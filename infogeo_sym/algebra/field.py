@@ -130,6 +130,23 @@ class Field(Ring):
         self.symbol(symbol)
         return symbol
 
+    def named(self, element: Element) -> Element:
+        """A generator that stands for an element, so that what is built from it is not multiplied out.
+
+        Any substitution, and so the zero test, writes it out again.
+        """
+        if element.size < 3:
+            return element
+        kind = "integral" if any(g.kind == "integral" for g in self.members(element.support)) else "named"
+        return self.generator(
+            ("named", element),
+            kind,
+            [element],
+            lambda: element.expr,
+            rebuild=lambda _, image: image,
+            partial=lambda _: self.one,
+        )
+
     def index(self, symbol: sympy.Symbol) -> int:
         return self.symbol(symbol).support.bit_length() - 1
 
@@ -151,7 +168,7 @@ class Field(Ring):
             generator = self.generators[index]
             if generator.kind == "symbol":
                 value = self.one
-            elif generator.kind == "integral":
+            elif generator.partial is None and generator.kind == "integral":
                 value = self._integral_derivative(generator, symbol)
             elif generator.partial is None:
                 value = self.convert(differentiate(generator.expr, symbol))
@@ -187,7 +204,7 @@ class Field(Ring):
                     if self.factor_support[number] >> index & 1:
                         inner = factor.derivative(self.position(index)) * -power
                         pairs.append((Element(self, top * inner, deeper), slope))
-        return self.dot(pairs)
+        return self.dot(pairs).inherit(element, lambda part: part.diff(symbol))
 
     def substitution(self, values: Mapping[sympy.Symbol, Element], into: Field | None = None) -> Substitution:
         """The map that puts `values` for symbols, in this field or `into` another."""

@@ -15,7 +15,7 @@ import sympy
 from flint import arb, ctx, fmpq
 
 from infogeo_sym.algebra import ball_functions, quadrature
-from infogeo_sym.algebra.calculus import differentiate, replace_symbols, subexpressions, symbols_of
+from infogeo_sym.algebra.calculus import as_erfc, differentiate, replace_symbols, subexpressions, symbols_of
 from infogeo_sym.algebra.functions import OrderDerivative
 from infogeo_sym.algebra.lock import cached
 from infogeo_sym.algebra.series import total
@@ -69,6 +69,8 @@ class Program:
             return self._emit(ball_functions.CONSTANTS[expr])
         if expr.is_Symbol:
             raise UnsupportedError(f"{expr} needs a value before the formula can be evaluated", symbol=expr)
+        if expr.is_Add and (tail := as_erfc(expr)):
+            return self._emit(operator.mul, self._slot(tail[0]), self._emit(arb.erfc, self._slot(tail[1])))
         if expr.is_Add or expr.is_Mul:
             slots = sorted(map(self._slot, expr.args), key=self._moving.__contains__)
             combine = operator.add if expr.is_Add else operator.mul

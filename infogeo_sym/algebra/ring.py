@@ -7,7 +7,7 @@ division and never a gcd. A numerator is reduced by the relations r^k = P of the
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from sympy import Expr, Symbol
 
     from infogeo_sym.algebra.field import Field
+
+SWOLLEN = 60  # terms; a larger sum remembers its addends, which may be far shorter to write
 
 Poly: TypeAlias = Any
 Powers: TypeAlias = dict[int, int]
@@ -92,6 +94,8 @@ class Ring:
         self._factor_powers: dict[tuple[int, int], Poly] = {}
         self._factorizations: dict[str, tuple[fmpq, Powers]] = {}
         self._relations: dict[int, tuple[int, Element]] = {}
+        self._quadratic = 0  # the variables that are square roots, as a bit mask
+        self._conjugates: dict[int, tuple[Element, Element] | None] = {}
         self.factor_support: list[int] = []
         self.factor_variable: dict[int, int] = {}
         self._variable_factor: dict[int, int] = {}
@@ -111,6 +115,7 @@ class Ring:
         self.size += 1
         if relation is not None:
             self._relations[self.size - 1] = relation
+            self._quadratic |= (relation[0] == 2) << self.size - 1
         return Element(self, self.variable(self.size - 1), {})
 
     def position(self, index: int) -> int:
@@ -181,6 +186,19 @@ class Ring:
                 degrees = poly.degrees()
         return poly
 
+    def _conjugate(self, number: int) -> tuple[Element, Element] | None:
+        """(c, n) with c·factor = n free of square roots; the factor divides p exactly when n divides c·p."""
+        if number not in self._conjugates:
+            cofactor, norm = self.one, self.factor(number)
+            while (roots := norm.support & self._quadratic) and norm.size < 400:
+                even = norm.coefficients(roots.bit_length() - 1)[0]
+                mirror = even * 2 - norm
+                cofactor, norm = cofactor * mirror, norm * mirror
+            self._conjugates[number] = (
+                (cofactor, norm) if norm and not roots and cofactor.size < 100 else None
+            )
+        return self._conjugates[number]
+
     def cancel(self, poly: Poly, below: Powers, suspects: Iterable[int]) -> Poly:
         """Divide the suspected factors out of `poly` and, in place, out of `below`."""
         if poly.is_zero():
@@ -196,14 +214,20 @@ class Ring:
                 if shared:
                     poly /= self._factor_power(number, shared)
                     power -= shared
-            elif len(poly) > 1:
+            elif len(poly) > 1 or self.factor_support[number] & self._quadratic:
                 factor = self._factor_power(number, 1)
+                conjugate = self._conjugate(number) if self.factor_support[number] & self._quadratic else None
                 try:
                     while power:
-                        poly /= factor
+                        poly = (
+                            self.reduce(poly * conjugate[0].numerator) / conjugate[1].numerator
+                            if conjugate
+                            else poly / factor
+                        )
                         power -= 1
                 except NotDivisible:
                     pass
+                content = None if conjugate else content
             if power:
                 below[number] = power
             else:
@@ -238,7 +262,10 @@ class Ring:
         for term in present:
             key = frozenset(term.below.items())
             parts[key] = parts[key] + term.numerator if key in parts else term.numerator
-        return self._combine(parts, reduce=False)
+        total = self._combine(parts, reduce=False)
+        if len(total.below) > 2 and total.size > SWOLLEN:
+            total.addends = lambda: [part for term in present for part in term.parts()]
+        return total
 
     def dot(self, pairs: Iterable[tuple[Element, Element]]) -> Element:
         """Σ a·b, cancelled once at the end."""
@@ -288,7 +315,7 @@ class Element:
     `==` compares representations, which suits dictionaries; test `not (a - b)` for equal values.
     """
 
-    __slots__ = ("_factored", "_hash", "_numerator", "_support", "below", "field")
+    __slots__ = ("_factored", "_hash", "_numerator", "_support", "addends", "below", "field")
 
     def __init__(self, ring: Ring, numerator: Poly, below: Powers) -> None:
         self.field: Field = ring  # type: ignore[assignment]
@@ -296,6 +323,7 @@ class Element:
         self.below = below
         self._support = -1
         self._hash = 0
+        self.addends: Callable[[], list[Element]] | None = None
         self._factored: tuple[fmpq, Powers] | None = None
 
     @property
@@ -343,6 +371,16 @@ class Element:
             coefficient, powers = self.field.factorize(self.numerator)
             self._factored = coefficient, _merge(powers, {n: -p for n, p in self.below.items()})
         return self._factored
+
+    def parts(self) -> list[Element]:
+        """Elements whose sum this is."""
+        return self.addends() if self.addends else [self]
+
+    def inherit(self, source: Element, linear: Callable[[Element], Element]) -> Element:
+        """Note that this new element is a linear map's image of `source`, and so of its addends."""
+        if source.addends and self:
+            self.addends = lambda: [linear(part) for part in source.parts()]
+        return self
 
     def top(self) -> Element:
         """The numerator as an element."""
@@ -410,7 +448,7 @@ class Element:
         result = Element(self.field, -self._numerator, self.below)
         if self._factored is not None:
             result._factored = -self._factored[0], self._factored[1]
-        return result
+        return result.inherit(self, Element.__neg__) if self.addends else result
 
     def __add__(self, other: Operand) -> Element:
         return self.field.sum((self, self._coerce(other)))
@@ -428,14 +466,19 @@ class Element:
         if not self or not other:
             return ring.zero
         if not isinstance(other, Element):
-            return Element(ring, self._numerator * fmpq(other.numerator, other.denominator), self.below)
+            result = Element(ring, self._numerator * fmpq(other.numerator, other.denominator), self.below)
+            return result.inherit(self, lambda part: part * other)
         mine, theirs = self.below.copy(), other.below.copy()
         a = ring.cancel(self.numerator, theirs, other.below) if theirs else self.numerator
         b = ring.cancel(other.numerator, mine, self.below) if mine else other.numerator
         poly, below = _product(a, b), _merge(mine, theirs)
         if ring._relations and (reduced := ring.reduce(poly)) is not poly:
             poly = ring.cancel(reduced, below, list(below))
-        return Element(ring, poly, below)
+        result = Element(ring, poly, below)
+        if bool(self.addends) != bool(other.addends):
+            long, short = (self, other) if self.addends else (other, self)
+            return result.inherit(long, short.__mul__) if short.size < 10 else result
+        return result
 
     __rmul__ = __mul__
 

@@ -50,9 +50,13 @@ def _keyed(expr: Expr) -> Keyed:
     return _key(expr), expr
 
 
-@lru_cache(maxsize=1 << 12)
 def _number(value: fmpq) -> Keyed:
-    return _keyed(sympy.Rational(int(value.p), int(value.q)))
+    return _rational(int(value.p), int(value.q))
+
+
+@lru_cache(maxsize=1 << 12)
+def _rational(p: int, q: int) -> Keyed:
+    return _keyed(sympy.Rational(p, q))
 
 
 def _first(item: Keyed) -> Any:
@@ -90,6 +94,7 @@ class Surface:
         self._done: dict[Element, Expr] = {}
         self._generator_powers: dict[tuple[int, int], Keyed] = {}
         self._factor_powers: dict[tuple[int, int], Keyed] = {}
+        self._joined: dict[Monomial, tuple[fmpq, list[Keyed]]] = {}
         self._orientations: dict[int, int] = {}
         self._values: dict[int, fmpq | None] = {}
         self._conjugates: dict[tuple[int, int], Element | None] = {}
@@ -109,6 +114,8 @@ class Surface:
 
     def _write(self, element: Element) -> Expr:
         field = self.field
+        if element.addends and (fractions := self._fractions(element)):
+            return Add(*map(self.expression, fractions))
         if element.size > FACTOR_LIMIT:
             return self._polynomial(element.top())[1] * self.expression(field.one / element.bottom())
         coefficient, powers = element.factored()
@@ -130,6 +137,16 @@ class Surface:
         ):
             return self._merged(coefficient, [expr for _, expr in parts])
         return _product(coefficient, parts)[1]
+
+    def _fractions(self, element: Element) -> list[Element] | None:
+        """The addends joined by denominator, if that is much shorter than one fraction."""
+        groups: dict[frozenset[int], list[Element]] = {}
+        for part in element.parts():
+            groups.setdefault(frozenset(n for n in part.below if self.field.factor(n).size > 2), []).append(
+                part
+            )
+        fractions = [self.field.sum(group) for group in groups.values()] if len(groups) > 1 else [element]
+        return fractions if 2 * sum(fraction.size for fraction in fractions) < element.size else None
 
     def _pair_off(self, powers: Powers) -> tuple[Powers, list[tuple[Element, int]]]:
         """Join binomials to the same power whose product is a binomial: (1 − α)(1 + α) is 1 − α²."""
@@ -164,7 +181,7 @@ class Surface:
     def _generator_power(self, index: int, power: int) -> Keyed:
         if (index, power) not in self._generator_powers:
             expr = self.field.generators[index].expr
-            plain = not self._merging(1 << index) and not expr.is_Pow
+            plain = not self._merging(1 << index) and not (expr.is_Pow or expr.is_Mul)
             self._generator_powers[index, power] = (
                 _power(_keyed(expr), power) if plain else _keyed(expr**power)
             )
@@ -172,11 +189,25 @@ class Surface:
 
     def _polynomial(self, poly: Element) -> Keyed:
         terms: list[tuple[Monomial, fmpq]] = monomials(poly.numerator)
-        power = self._generator_power
-        if self._merging(poly.support):
-            return _keyed(Add(*(self._merged(c, [power(*part)[1] for part in key]) for key, c in terms)))
+        merging = self._merging(poly.support)
+        for generator in self.field.members(merging):
+            base = generator.power[0].element if generator.power else None
+            merging |= base.support if base is not None and base.size == 1 else 0
         constant = terms.pop()[1] if not terms[-1][0] else None
-        return _join(Add, _ADD, constant, [_product(c, [power(*part) for part in key]) for key, c in terms])
+        products = [self._term(key, c, merging) for key, c in terms]
+        if any(expr.is_Add or expr.is_Number for _, expr in products):
+            return _keyed(Add(_number(constant or fmpq(0))[1], *(expr for _, expr in products)))
+        return _join(Add, _ADD, constant, products)
+
+    def _term(self, key: Monomial, coefficient: fmpq, merging: int) -> Keyed:
+        parts = [self._generator_power(*part) for part in key if not merging >> part[0] & 1]
+        if joint := merging and tuple(part for part in key if merging >> part[0] & 1):
+            if joint not in self._joined:
+                factors = [self._generator_power(*part)[1] for part in joint]
+                lead, rest = self._merged(fmpq(1), factors).as_coeff_Mul()
+                self._joined[joint] = fmpq(lead.p, lead.q), [_keyed(f) for f in Mul.make_args(rest) if f != 1]
+            coefficient, parts = coefficient * self._joined[joint][0], parts + self._joined[joint][1]
+        return _product(coefficient, parts)
 
     def _merged(self, coefficient: fmpq, factors: list[Expr]) -> Expr:
         """A product in which the powers of one base are joined, and so are the exponentials."""

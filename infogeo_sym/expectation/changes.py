@@ -14,6 +14,7 @@ from infogeo_sym.algebra.ring import Element, bits
 from infogeo_sym.expectation.term import Term, Variable
 
 End = Element | None
+_REMOVABLE = ("exp", "power", "root", "log", "asinh", "abs")
 _NAMES = "uvwyzrstuvwyzrst"
 
 
@@ -234,8 +235,8 @@ def _algebraic(term: Term, old: Variable) -> Iterator[Candidate]:
     step = math.gcd(*(n for poly, c in polys if poly != u for n, value in enumerate(c) if value))
     if positive and step > 1:
         yield "power", [_monomial(old, step)]
-    for c in (c for _, c in polys if len(c) == 3):
-        centre = -c[1] / (2 * c[2])
+    centres = dict.fromkeys(-c[-2] / ((len(c) - 1) * c[-1]) for _, c in polys if len(c) > 2)
+    for centre in centres if len(centres) == 1 else ():
         inside = [
             end is None or signs.is_positive((centre - end) * s) for end, s in ((old.low, 1), (old.high, -1))
         ]
@@ -294,6 +295,9 @@ def candidates(term: Term, old: Variable) -> Iterator[Candidate]:
             map(old.is_rational, g.args if g.power is None else (g.power[0].element or field.one, g.power[1]))
         )
     ]
+    curved = [g for g in simple if g.kind == "exp" and not old.line(g.args[0])]
+    if len(curved) > 1 or any(g.kind not in _REMOVABLE for g in needed):
+        return
     through = [change for generator in reversed(simple) if (change := _through(old, generator))]
     both_ends = len(simple) > 1 and old.low is not None and old.high is not None
     if not both_ends:

@@ -109,8 +109,7 @@ class Integrator:
         if parts is not None and len(self.space) == 1 and not any(r.integer for r in self.space.values()):
             live = [region for region in parts if all(region.term(factors).factors)]
             pieces = [open_form.standardised(self.field, region, factors, record) for region in live]
-            if None not in pieces:
-                return Value(self.field.sum(p for p in pieces if p is not None), (), tuple(record.steps))
+            return Value(self.field.sum(pieces), (), tuple(record.steps))
         steps = (Step("no closed form: the integral or sum stays as it is"),)
         return Value(self.field.convert(open_form.as_typed(factors, self.space)), (), steps)
 

@@ -47,53 +47,75 @@ def _placement(density: Term, variable: Variable) -> tuple[Element, Element]:
     return location, scale
 
 
-def standardised(
-    field: Field, region: Region, factors: Sequence[sympy.Expr], record: Record
-) -> Element | None:
-    """The integral over a region of one continuous variable, if a location or a scale can be taken out."""
+def standardised(field: Field, region: Region, factors: Sequence[sympy.Expr], record: Record) -> Element:
+    """The integral over a region of one continuous variable, in z = (x − location)/scale."""
     (variable,), (x,) = region.variables, region.conversion.values
     location, scale = _placement(region.term(factors[:1]), variable)
-    if (
-        not (field.free_symbols(location) | field.free_symbols(scale))
-        and variable.element == region.conversion.values[x]
-        and not any(f.has(sympy.Abs, sympy.Piecewise, sympy.sign) for f in factors)
-    ):
-        return None
+    if not field.free_symbols(location) | field.free_symbols(scale):
+        location, scale = field.zero, field.one
+    low, high = (None if end is None else (end - location) / scale for end in (variable.low, variable.high))
+    taken = {s.name for s in field.domain.symbols}
+    plain = not location and scale.integer == 1
+    z = x if plain else sympy.Symbol(next(n for n in ("z", "u", "v", "z_") if n not in taken), real=True)
     key = ("standard", variable.symbol, location, scale)
     if key not in field.tables:
-        low, high = (
-            None if end is None else (end - location) / scale for end in (variable.low, variable.high)
-        )
         new = Variable.new(field, "z", low, high)
-        field.tables[key] = new, field.substitution({variable.symbol: location + scale * new.element})
-    new, move = field.tables[key]
-    term = region.term(factors).mapped(move).times(scale)
-    outside, inside = _separate(term, new)
-    taken = {s.name for s in field.domain.symbols if s != x}
-    z = sympy.Symbol(next(name for name in ("z", "u", "v", "z_") if name not in taken), real=True)
-    record.note(
-        "no closed form: with {} = {}, an integral remains",
-        x,
-        replace_symbols(move(variable.element).expr, {new.symbol: z}),
-    )
-    body = replace_symbols(sympy.Mul(*(element.expr for element in inside)), {new.symbol: z})
-    limits = Range(new.low, new.high).map(lambda end: end.expr).limits
-    return outside * field.convert(sympy.Integral(body, (z, *limits)))
+        field.tables[key] = _Rewriter(region, new, location + scale * new.element, z)
+    rewrite = field.tables[key]
+    if plain:
+        record.note("no closed form: an integral remains")
+    else:
+        record.note("no closed form: with {} = {}, an integral remains", x, location.expr + scale.expr * z)
+    extent = Range(low, high).map(lambda end: end.expr)
+    return scale * field.convert(as_typed([rewrite(factor) for factor in factors], {z: extent}))
 
 
-def _separate(term: Term, variable: Variable) -> tuple[Element, list[Element]]:
-    """The product of the factors that are free of the variable, and the others."""
-    field = term.field
-    free = (
-        term.weight.collect(variable.mask).get((), field.zero)
-        if not variable.poles(term.weight)
-        else field.zero
-    )
-    outside, inside = powers.exp(free), {}
-    for factor in (powers.exp(term.weight - free), *term.factors):
-        coefficient, parts = factor.factored()
-        moving = {n: power for n, power in parts.items() if field.factor_support[n] & variable.mask}
-        outside = outside * field.assemble(coefficient, {n: p for n, p in parts.items() if n not in moving})
-        for number, power in moving.items():
-            inside[number] = inside.get(number, 0) + power
-    return outside, [field.factor(number) ** power for number, power in inside.items()]
+class _Rewriter:
+    """Puts a new variable into formulas as they were typed, tidying only their rational parts and kinks."""
+
+    def __init__(self, region: Region, new: Variable, image: Element, shown: sympy.Symbol) -> None:
+        self.region, self.new, self.shown = region, new, shown
+        (self.x,) = region.conversion.values
+        self.move = image.field.substitution({region.variables[0].symbol: image})
+        self._done: dict[sympy.Expr, sympy.Expr] = {}
+
+    def __call__(self, expr: sympy.Expr) -> sympy.Expr:
+        if expr not in self._done:
+            self._done[expr] = self._rewrite(expr) if self.x in symbols_of(expr) else expr
+        return self._done[expr]
+
+    def _rewrite(self, expr: sympy.Expr) -> sympy.Expr:
+        convert = self.region.conversion
+        signs = convert.field.signs
+        if expr.is_rational_function(self.x) or isinstance(expr, sympy.sign | sympy.Heaviside):
+            return self._factored(self.move(convert(expr)))
+        if isinstance(expr, sympy.Piecewise) and (branch := convert.branch(expr)) is not None:
+            return self(branch)
+        if isinstance(expr, sympy.Abs) and (sign := signs.of(convert(expr.args[0]))):
+            return self(sign * expr.args[0])
+        if isinstance(expr, sympy.Max | sympy.Min):
+            return self(
+                next((arg for arg in expr.args if not convert(arg) - convert(expr)), expr.rewrite(sympy.Abs))
+            )
+        args = [self(arg) for arg in expr.args]
+        if expr.is_Add:
+            return sympy.factor_terms(sympy.Add(*args))
+        if (expr.is_Pow and not expr.exp.is_Integer) or isinstance(expr, sympy.log):
+            size, rest = args[0].as_independent(self.shown, as_Add=False)
+            if sign := signs.of(convert.field.convert(size)):
+                size, rest = sign * size, sign * rest
+                return size ** args[1] * rest ** args[1] if expr.is_Pow else sympy.log(size) + sympy.log(rest)
+        return expr.func(*args)
+
+    def _factored(self, element: Element) -> sympy.Expr:
+        """With the factors free of the variable in front, where SymPy will not multiply them in."""
+        if not element:
+            return sympy.S.Zero
+        field, (coefficient, parts) = element.field, element.factored()
+        moving = {n: power for n, power in parts.items() if field.factor_support[n] & self.new.mask}
+        fixed = field.assemble(coefficient, {n: power for n, power in parts.items() if n not in moving})
+        inner = (
+            replace_symbols(field.factor(n).expr, {self.new.symbol: self.shown}) ** p
+            for n, p in moving.items()
+        )
+        return sympy.Mul(fixed.expr, *inner)

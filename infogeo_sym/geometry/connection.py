@@ -60,9 +60,28 @@ class Connection:
         """Γ^k_ij."""
         return self._given_upper or formulas.raised_connection(self.lower, self.manifold.g_inverse)
 
+    def _brief(self, t: Components) -> Components:
+        """Among unevaluated integrals nothing cancels, so from three dimensions on parts are named, not expanded."""
+        return t.map(self.chart.field.named) if self._is_open else t
+
+    @cached
+    def _is_open(self) -> bool:
+        g, field = self.manifold.g, self.chart.field
+        kinds = (generator.kind for index in g.independent() for generator in field.members(g[index].support))
+        return self.chart.dimension > 2 and "integral" in kinds
+
+    @cached
+    def _inverse(self) -> Components:
+        return self._brief(self.manifold.g_inverse)
+
     @cached
     def _lowered_curvature(self) -> Components:
-        return formulas.lowered_riemann(self.lower, self.dual().lower, self.upper)
+        upper = (
+            self._brief(formulas.raised_connection(self.lower, self._inverse))
+            if self._is_open
+            else self.upper
+        )
+        return self._brief(formulas.lowered_riemann(self.lower, self.dual().lower, upper))
 
     @cached
     def curvature(self) -> Components:
@@ -74,11 +93,9 @@ class Connection:
         def size(t: Components) -> int:
             return sum(entry.size**2 for entry in {t[index] for index in t.indices()})
 
-        if self._given_upper is not None or size(self.upper) <= size(self.lower):
+        if self._given_upper is not None or (not self._is_open and size(self.upper) <= size(self.lower)):
             return formulas.riemann(self.upper)
-        return formulas.contract(
-            self._lowered_curvature, 0, self.manifold.g_inverse, symmetries.skew_in_last_pair
-        )
+        return formulas.contract(self._lowered_curvature, 0, self._inverse, symmetries.skew_in_last_pair)
 
     @cached
     def _ricci(self) -> Components:
@@ -116,7 +133,7 @@ class Connection:
     @exclusive
     def scalar_curvature(self) -> Tensor:
         """g^jk Ric_jk; spheres are positive."""
-        return Tensor(formulas.trace(self._ricci, self.manifold.g_inverse), self._label("R"))
+        return Tensor(formulas.trace(self._ricci, self._inverse), self._label("R"))
 
     @exclusive
     def sectional_curvature(self, i: Any = 0, j: Any = 1) -> Tensor:
@@ -182,5 +199,6 @@ class Connection:
             for letter, t in tensors.items()
             for index in t.independent()
         )
-        domain = self.chart.domain.extended({}, symmetries.needs(*tensors.values()))
+        domain = self.chart.domain.restricted((*names, *self.chart.constants))
+        domain = domain.extended({}, symmetries.needs(*tensors.values()))
         return vanishes(parts, domain, f"the connection {claim}")

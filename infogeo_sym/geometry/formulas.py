@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from infogeo_sym.algebra import linear
 from infogeo_sym.algebra.ring import Element
-from infogeo_sym.algebra.zero import is_nonzero
+from infogeo_sym.algebra.zero import is_nonzero, proves_zero
 from infogeo_sym.errors import SingularMetricError
 from infogeo_sym.geometry import components as symmetries
 from infogeo_sym.geometry.chart import Chart
@@ -29,8 +29,12 @@ def invert(g: Components) -> tuple[Components, Components]:
             for v, x in zip(direction, chart.coordinates, strict=True)
             if v != 0
         )
+        certain = all(
+            proves_zero(chart.field.dot(zip(g.row(i, None), result.null_vector, strict=True)))
+            for i in chart.axes
+        )
         raise SingularMetricError(
-            f"the metric is singular: the direction {along} has length zero, so there is no inverse, "
+            f"the metric {'is' if certain else 'seems, numerically, to be'} singular: the direction {along} has length zero, so there is no inverse, "
             "connection or curvature; fix one parameter or reparametrise",
             direction=direction,
         )

@@ -19,6 +19,7 @@ from infogeo_sym.algebra.zero import proves_zero
 from infogeo_sym.errors import DomainError, InputError, LimitError
 from infogeo_sym.export import latex, text
 from infogeo_sym.export.formula import Formula, Label
+from infogeo_sym.export.latex import WIDTH
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, needs, unsymmetric
 from infogeo_sym.syntax import reading
@@ -183,12 +184,12 @@ class Tensor:
 
         return numeric_function(self.formula, **options)
 
-    def latex(self, form: str = "components") -> str:
+    def latex(self, form: str = "components", *, width: float = WIDTH) -> str:
         """LaTeX for math mode: the independent non-zero "components", a "matrix" or a "line_element"."""
-        return latex.typeset(self.formula, form)
+        return latex.typeset(self.formula, form, width=width)
 
     def _repr_latex_(self) -> str:
-        return f"$\\displaystyle {self.latex()}$"
+        return f"$\\displaystyle {latex.preview(self.formula)}$"
 
     def __repr__(self) -> str:
         return text.listing(self.formula)
