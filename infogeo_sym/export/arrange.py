@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ import sympy
 from infogeo_sym.algebra.lock import LOCK
 
 COLLECT_TERMS = range(4, 3000)  # a shorter sum gains nothing, and nobody reads a longer one
+SEARCH_TERMS = 120  # up to this length, several ways of collecting are compared
 
 
 class Product(NamedTuple):
@@ -211,23 +213,31 @@ class Arranger:
             if any(k < 0 for term in total.terms for _, k in term.factors):
                 continue
             bases = sorted(dict.fromkeys(self.children(total)), key=lambda base: self.facts(base).place)
-            outer = [self.facts(base).transcendental or base in self.orders for base in bases]
-            if any(outer):
-                with LOCK:
-                    groups = self._group(total, bases, outer)
-                short, plain = self.add(groups), Product(1, ((total, 1),))
-                if self.size(short) < 0.9 * self.size(plain):
-                    return self.multiply([(product, 1), (plain, -1), (short, 1)])
+            with LOCK:
+                choices = [self.add(self._group(total, bases, outer)) for outer in self._splits(total, bases)]
+            plain = Product(1, ((total, 1),))
+            short = min(choices, key=self.size, default=plain)
+            if self.size(short) < 0.9 * self.size(plain):
+                return self.multiply([(product, 1), (plain, -1), (short, 1)])
         return product
 
-    def _group(self, total: Total, bases: list[Any], outer: list[bool]) -> list[Product]:
+    def _splits(self, total: Total, bases: list[Any]) -> list[tuple[bool, ...]]:
+        """Which bases to collect by: functions and orders, orders alone, or the commonest function."""
+        special = [base for base in bases if self.facts(base).transcendental or base in self.orders]
+        choices = [special]
+        if special and len(total.terms) <= SEARCH_TERMS:
+            counts = Counter(self.children(total))
+            choices += [[b for b in special if b in self.orders], [max(special, key=counts.__getitem__)]]
+        return list(dict.fromkeys(tuple(base in choice for base in bases) for choice in choices if choice))
+
+    def _group(self, total: Total, bases: list[Any], outer: Sequence[bool]) -> list[Product]:
         """`total` as terms (factored polynomial in the plain bases) × (polynomial in the outer ones)."""
         ring = flint.fmpq_mpoly_ctx.get(("x", len(bases)), "lex")
         table: dict[tuple[int, ...], Any] = {}
         for term in total.terms:
             powers = dict(term.factors)
             key = tuple(powers.get(base, 0) for base in bases)
-            table[key] = table.get(key, 0) + int(term.coefficient)
+            table[key] = table.get(key, 0) + flint.fmpq(*term.coefficient.as_integer_ratio())
         values = [Product(1, ((base, 1),)) for base in bases]
         poly = self._in_combinations(ring.from_dict(table), values, outer)
         rows: dict[tuple[int, ...], dict[tuple[int, ...], Any]] = {}
@@ -244,7 +254,7 @@ class Arranger:
             for weight, heads in alike.values()
         ] or [Product(0)]
 
-    def _in_combinations(self, poly: Any, values: list[Product], outer: list[bool]) -> Any:
+    def _in_combinations(self, poly: Any, values: list[Product], outer: Sequence[bool]) -> Any:
         """Where functions enter only as u + c v, as in ψ′(ν/2) − ψ′((ν + 1)/2), make that one variable."""
         alike: dict[str, list[tuple[int, Any]]] = {}
         for k in range(len(values)):

@@ -41,6 +41,7 @@ FORMS = {
     "line_element": "a symmetric tensor with two lower indices",
 }
 WIDTH = 345.0  # points: the text of LaTeX's article class
+CHAIN_FROM = 9  # components; more are chained, as C_aab = C_abb = ..., if most are repeats
 PREVIEW_ROWS = 150  # a browser takes seconds over a longer formula
 # ψ is kept for the digamma function, so the potential takes the capital.
 _LABELS = {
@@ -178,7 +179,19 @@ class _Sheet:
 
     def components(self) -> list[Row]:
         entries = self.formula.entries or {(): sympy.S.Zero}
-        found = [row for at, value in entries.items() for row in _equation(self.head(at), self.lines(value))]
+        equal: dict[sympy.Expr, list[Index]] = {}
+        for at, value in entries.items():
+            equal.setdefault(value, []).append(at)
+        chained = len(entries) > CHAIN_FROM and 2 * len(equal) <= len(entries)
+        found = []
+        for value, (first, *others) in equal.items() if chained else ((v, [at]) for at, v in entries.items()):
+            lines = self.lines(value)
+            if others:
+                chain = fill(
+                    [*(f"= {self.head(at)}" for at in others), f"= {lines[0]}"], self.printer.room + 13
+                )
+                found += [Row("" if k else self.head(first), line) for k, line in enumerate(chain)]
+            found += _equation(self.head(first), lines)[bool(others) :]
         return found + _clauses(self.printer, self.formula.conditions)
 
     def matrix(self) -> list[Row]:
@@ -240,7 +253,8 @@ class _Sheet:
 
     def geodesics(self) -> list[Row]:
         def dotted(accent: str, name: str) -> str:
-            return re.sub(r"^(\\[A-Za-z]+(?![A-Za-z{])|[A-Za-z]|.*)", rf"\\{accent}{{\1}}", name, count=1)
+            letter = r"^(\\(?:hat|bar|tilde)\{\\?\w+\}|\\[A-Za-z]+(?![A-Za-z{])|[A-Za-z]|.*)"
+            return re.sub(letter, rf"\\{accent}{{\1}}", name, count=1)
 
         speeds = [dotted("dot", name) for name in self.indices]
         found = [
@@ -252,7 +266,7 @@ class _Sheet:
 
 
 def _settled(printer: Printer, write: Callable[[], list[Row]]) -> list[Row]:
-    """If a draft names any part, a second pass uses each name everywhere and numbers them in reading order."""
+    """If a draft names any part, a second pass uses each name everywhere, numbered in reading order."""
     draft = write()
     return write() if printer.restart() else draft
 
@@ -307,7 +321,7 @@ def typeset(formula: Formula, form: str = "components", *, width: float = WIDTH)
 
 
 def geodesic_rows(christoffel: Formula, *, width: float = WIDTH) -> list[Row]:
-    """ξ″^k = −Γ^k_ij ξ′^i ξ′^j with dots for the derivatives, from the symbols of a connection without torsion."""
+    """ξ″^k = −Γ^k_ij ξ′^i ξ′^j with dots for derivatives, from the symbols of a torsion-free connection."""
     sheet = _Sheet(christoffel, width)
     return _settled(sheet.printer, sheet.geodesics)
 

@@ -26,8 +26,8 @@ _BY_CHARACTER |= {c: f"{{}}^{{{to}}}" for c, to in zip("⁰¹²³⁴⁵⁶⁷⁸
 _BY_CHARACTER |= {c: f"{{}}_{{{to}}}" for to, c in enumerate("₀₁₂₃₄₅₆₇₈₉")}
 # Each of these has a meaning in LaTeX, Markdown or HTML.
 _BY_CHARACTER |= {c: "\\" + c for c in "$%&#_{}"} | {"<": "{<}", ">": "{>}", "|": r"\vert", "*": r"{\ast}"}
-_BY_CHARACTER |= {"\\": r"\backslash", "~": r"{\sim}", "^": r"\hat{\ }", "[": r"\lbrack", "]": r"\rbrack"}
-_BY_CHARACTER |= {"'": "{}'", '"': "{}''", "`": r"\grave{\ }"}
+_BY_CHARACTER |= {"\\": r"\backslash", "~": r"{\sim}", "^": r"{}^{\wedge}", "[": r"\lbrack", "]": r"\rbrack"}
+_BY_CHARACTER |= {"'": "{}'", '"': "{}''", "`": r"{}^{\backprime}"}
 
 _IN_TEXT = {c: "\\" + c for c in "%&#_"} | {"^": r"\^{}", "'": "'{}", "`": "{`}", '"': r"\texttt{\char34}"}
 _IN_TEXT |= {"–": "--{}", "—": "---{}", "‘": "{`}", "’": "'{}", "“": "{``}", "”": "''{}", "…": r"\ldots{}"}

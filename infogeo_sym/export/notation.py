@@ -112,8 +112,10 @@ class Notation:
             tex = symbol_name(symbol.name.lstrip("_") or "t" if symbol.is_Dummy else symbol.name)
             if tex in self.taken and len(symbol.name) > 1 and not symbol.is_Dummy:
                 tex = literal(symbol.name)
+            elif tex in self.taken and symbol.is_Dummy:
+                tex = next((letter for letter in "tuvwyzsr" if letter not in self.taken), tex)
             while tex in self.taken:
-                tex = rf"\tilde{{{tex}}}"
+                tex = rf"\underline{{{tex}}}"
             self.taken.add(tex)
             self._symbols[symbol] = tex
         return self._symbols[symbol]

@@ -12,6 +12,7 @@ from infogeo_sym.algebra.calculus import subexpressions, symbols_of
 from infogeo_sym.export.arrange import Arranger, Product, Total
 
 SMALLEST_PART = 14  # in the units of `Arranger.size`; aψ′(a) − 1 has 8, and reads better than a name
+SMALLEST_FUNCTION = 8  # such as ψ′(a + b + c), which must save twice as much
 LEAST_SAVING = 45
 
 
@@ -41,12 +42,13 @@ class Parts:
         inside = {}
         bases = list(counts)
         for base in bases:
-            if base not in inside and arranger.facts(base).size >= SMALLEST_PART:
+            if base not in inside and arranger.facts(base).size >= SMALLEST_FUNCTION:
                 inside[base] = arranger.children(base)
                 bases += inside[base]
         for base in sorted(inside, key=lambda base: -arranger.facts(base).size):
-            saving = (counts[base] - 1) * (arranger.facts(base).size - 4)
-            if saving >= LEAST_SAVING and self.can_name(base):
+            size = arranger.facts(base).size
+            weight = 1 if size >= SMALLEST_PART else 0 if isinstance(base, Total) else 0.5
+            if weight * (counts[base] - 1) * (size - 4) >= LEAST_SAVING and self.can_name(base):
                 self.chosen.add(base)
             for inner in inside[base]:
                 counts[inner] += 1 if base in self.chosen else counts[base]

@@ -117,7 +117,7 @@ class Printer(Notation):
                 tex += rf" \cdot {piece}"
             elif previous.isdigit() and not piece.startswith(("(", r"\left(")):
                 tex += " " + piece
-            elif piece.startswith(("(", r"\left(")):
+            elif piece.startswith(("(", r"\left(")) and isinstance(base, Total):
                 # f(x)(y + 1) and rate(y + 1) would read as one call.
                 close = previous.startswith(("(", r"\left(")) or _ONE_LETTER.fullmatch(previous)
                 tex += ("" if close else r"\,") + piece
@@ -131,6 +131,8 @@ class Printer(Notation):
     def _written(self, product: Product, *, slash: bool = False, bare: bool = False) -> str:
         if product in self.parts.chosen:
             return self.name(product)
+        if len(product.factors) > 1:
+            product = self._merged(product)
         number, sign = abs(product.coefficient), "-" * (product.coefficient < 0)
         above = [(base, n) for base, n in product.factors if n > 0]
         below = [(base, -n) for base, n in product.factors if n < 0]
@@ -150,6 +152,27 @@ class Printer(Notation):
             " " + self._side(1, after, bare=not isinstance(after[0][0], Total), slash=False) if after else ""
         )
         return rf"{sign}\frac{{{top}}}{{{bottom}}}{tail}"
+
+    def _merged(self, product: Product) -> Product:
+        """√2/(2√π) as 1/√(2π), and e^x e^y as e^(x + y)."""
+        free = [(b, n) for b, n in product.factors if not isinstance(b, Total) and b not in self.parts.chosen]
+        growth = [(b, n) for b, n in free if isinstance(b, sympy.exp)]
+        roots = [
+            (b, n) for b, n in free if b.is_Pow and b.exp is sympy.S.Half and abs(n) == 1 and b.base.is_Atom
+        ]
+        roots = [(b, n) for b, n in roots if b.base.is_positive]
+        if len(growth) < 2 and len(roots) < 2:
+            return product
+        number, new = product.coefficient, [f for f in product.factors if f not in roots and f not in growth]
+        sides: dict[int, list[sympy.Expr]] = {1: [], -1: []}
+        for root, n in roots:
+            if root.base.is_Integer and n > 0 and number.denominator % root.base.p == 0 and len(roots) > 1:
+                number, n = number * root.base.p, -1
+            sides[n].append(root.base)
+        new += [(sympy.sqrt(sympy.Mul(*side), evaluate=False), n) for n, side in sides.items() if side]
+        if len(growth) > 1:
+            growth = [(sympy.exp(sympy.Add(*(n * base.exp for base, n in growth)), evaluate=False), 1)]
+        return self.arranger.multiply([(Product(number, (*new, *growth)), 1)])
 
     def _is_tall(self, base: Any) -> bool:
         """Whether a factor belongs after a fraction, since on top of one its own signs would shrink."""
@@ -194,10 +217,35 @@ class Printer(Notation):
         if product not in self._lines:
             if len(product.summands) > 1 and product.factors[0][0] not in self.parts.chosen:
                 self._lines[product] = self._sum_lines(product.summands)
+            elif bracketed := self._bracketed(product):
+                self._lines[product] = bracketed
             else:
                 tex = self._narrowed(product, self.room, bare=True)
                 self._lines[product] = [tex] if width(tex) <= self.room else self._product_lines(product)
         return self._lines[product]
+
+    def _bracketed(self, product: Product) -> list[str] | None:
+        """A short factor times a sum that is too long for a line, with brackets that span the lines."""
+        sums = [
+            b for b, n in product.factors if n == 1 and isinstance(b, Total) and b not in self.parts.chosen
+        ]
+        if not sums:
+            return None
+        total = max(sums, key=lambda base: self.arranger.facts(base).size)
+        rest = Product(product.coefficient, tuple(f for f in product.factors if f[0] is not total))
+        if self.arranger.size(rest) > 8 or width(factor := self._written(rest)) > self.room / 4:
+            return None
+        if len(total.terms) * 15 <= self.room and width(self._written(product, bare=True)) <= self.room:
+            return None
+        if any(
+            self._base(base, slash=False).open and not isinstance(base, Total) for base, _ in rest.factors
+        ):
+            return None
+        terms = signed_sum(
+            self.fitted(term, self.room - 40 - width(factor) * (not k), bare=False)
+            for k, term in enumerate(total.terms)
+        )
+        return fill([rf"{factor}\Bigl({terms[0]}", *terms[1:-1], rf"{terms[-1]}\Bigr)"], self.room)
 
     def _sum_lines(self, terms: Sequence[Product]) -> list[str]:
         room = self.room - 15

@@ -22,7 +22,6 @@ from infogeo_sym.report.sheet import ENTRIES, Part
 SHEET_SECONDS, ATLAS_SECONDS = 20.0, 2.0  # of CPU time, for one quantity
 SHEET_ROWS, ATLAS_ROWS = 400, 45  # lines, for one quantity
 READING_SECONDS = 30.0  # at the least, to read a family and check its density
-_OUT_OF_REACH = ("refused", "too large", "unfinished")
 
 
 @dataclass
@@ -49,8 +48,8 @@ def _allow(seconds: float) -> None:
 
 
 def _obstacle(job: Job, name: str) -> str | None:
-    """A quantity that `name` is built from and that was out of reach, or in an atlas too large."""
-    stops = _OUT_OF_REACH if job.most_rows < SHEET_ROWS else ("refused", "unfinished")
+    """A quantity that `name` is built from and that was out of reach."""
+    stops = ("refused", "unfinished")
     return next((need for need in ENTRIES[name].needs if job.parts[need].outcome in stops), None)
 
 
@@ -80,7 +79,7 @@ def _work(job: Job, pipe: Any) -> None:
 def _timed_out(job: Job, status: int | None) -> None:
     """Record the part at which a process ended early."""
     name = job.waiting()[0]
-    if status != -getattr(signal, "SIGPROF", 0):
+    if status is None or status >= 0:  # a fault in the package, whose traceback has been printed
         raise RuntimeError(
             f"the process for {job.source} ended with status {status} at {name or 'the start'}"
         )
@@ -88,7 +87,12 @@ def _timed_out(job: Job, status: int | None) -> None:
         raise LimitError(f"{job.source} was not read within the time allowed; raise --seconds")
     sentence = f"Not finished in {job.seconds:g} s of processor time;"
     page = markup(job.format)
-    job.parts[name] = sheet.remark(name, "unfinished", page, sentence, page.code("--seconds"), "allows more.")
+    words = [sentence, page.code("--seconds"), "allows more."]
+    if status != -signal.SIGPROF:
+        words = [
+            f"Not finished: the system ended the work with signal {-status}, as it does when memory runs out."
+        ]
+    job.parts[name] = sheet.remark(name, "unfinished", page, *words)
 
 
 def _run(jobs: list[Job], processes: int, done: Callable[[], Any]) -> None:
@@ -135,7 +139,7 @@ def _blocks(job: Job, page: Markup) -> list[str]:
     blocks = [block for name, part in job.parts.items() if name not in skipped for block in part.blocks]
     if skipped:
         titles = "; ".join(page.text(QUANTITIES[name].title) for name in skipped)
-        reason = "These are built from a quantity above that was refused, too large or not finished:"
+        reason = "These are built from a quantity above that was refused or not finished:"
         blocks += [page.section("Not attempted", 2), page.paragraph(reason, f"{titles}.")]
     return blocks
 
@@ -153,7 +157,7 @@ def _summary(jobs: list[Job], page: Markup) -> str:
         for job in jobs
     ]
     header = ["Family", "Dim.", *(QUANTITIES[name].title for name in names)]
-    return page.table(header, rows, shares=(4.6, 0.9, 2.1, 2.1, 2.3, 2.1))
+    return page.table(header, rows, shares=(5, 1.2, 2.6, 2.6, 2.6, 2.6))
 
 
 def report(
@@ -179,7 +183,10 @@ def report(
     tqdm.monitor_interval = 0  # its watching thread would not survive a fork
     with tqdm(total=len(work), unit="family", disable=not progress) as bar:
         _run(work, jobs or cores, bar.update)
-    conventions = [page.section("Conventions", 1 + (len(work) == 1)), *sheet.conventions(page)]
+    conventions = [
+        page.section("Conventions", 1 + (len(work) == 1), new_page=len(work) > 1),
+        *sheet.conventions(page),
+    ]
     if len(work) == 1:
         return page.document(page.text(work[0].title), [*_blocks(work[0], page), *conventions])
     blocks = [*conventions, page.section("Summary"), _summary(work, page)]

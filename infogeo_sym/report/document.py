@@ -126,11 +126,16 @@ class Latex(Markup):
             return tex if width(tex) <= room else rf"\fit{{{room:.0f}pt}}{{{tex}}}"
 
         rows = [Row(fitted(row.left, left), fitted(row.right, self.width - left)) for row in formula]
-        return latex.aligned(self._in_columns(rows), "align*")
+        clause = next((k for k, row in enumerate(rows) if row.left.startswith(r"\text{")), len(rows))
+        packed = self._in_columns(rows[:clause]) if clause else []
+        groups = [packed, rows[clause:]] if len(packed) < clause else [rows]
+        return "\\vspace{-2\\baselineskip}\n".join(
+            latex.aligned(group, "align*") for group in groups if group
+        )
 
     def _in_columns(self, rows: list[Row]) -> list[Row]:
         """Short equations two or three abreast."""
-        if all(row.left and row.right.startswith("=") and r"\text{" not in row.left for row in rows):
+        if all(row.left and row.right.startswith("=") for row in rows):
             size = max(width(row.left) for row in rows) + max(width(row.right) for row in rows) + 20
             count = max(1, min(3, int(self.width // size)))
             groups = (rows[k : k + count] for k in range(0, len(rows), count))

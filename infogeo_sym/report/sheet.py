@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import Any, NamedTuple
 
 import sympy
@@ -14,7 +15,7 @@ from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.report.document import Markup
 from infogeo_sym.report.quantities import QUANTITIES, ask
 
-MOST_TERMS = 20_000  # in a tensor's polynomials; no arrangement brings more onto a page or two
+TERMS_TO_A_ROW = 40  # a larger tensor is not even typeset: no collecting or naming gains that much
 
 
 class Entry(NamedTuple):
@@ -66,7 +67,7 @@ def conventions(page: Markup) -> list[str]:
             ]
         ),
         page.paragraph(
-            "Order 1 is the exponential connection and order 0 Levi-Civita's. Spheres have positive curvature."
+            "Order 1 is the exponential connection, order 0 Levi-Civita's. Spheres are positively curved."
         ),
     ]
 
@@ -135,10 +136,12 @@ def part(manifold: Manifold, name: str, page: Markup, most_rows: int) -> Part:
     try:
         tensors = list(ask(manifold, name, order_symbol(manifold)).values())
         terms = sum(map(_terms, tensors))
-        rows = [_rows(tensor, page) for tensor in tensors] if terms <= min(MOST_TERMS, 40 * most_rows) else []
+        rows = [_rows(tensor, page) for tensor in tensors] if terms <= TERMS_TO_A_ROW * most_rows else []
     except InfoGeoError as error:
         opening = "None:" if isinstance(error, StructureError) else "Refused:"
-        return remark(name, "refused", page, opening, page.text(f"{str(error).rstrip('.')}."))
+        return remark(
+            name, "refused", page, opening, page.text(textwrap.shorten(f"{error}.", 500, placeholder=" ..."))
+        )
     if not rows or sum(map(len, rows)) > most_rows:
         size = f"{sum(map(len, rows)):,} lines" if rows else f"{terms:,} terms"
         return remark(
