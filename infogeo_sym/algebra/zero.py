@@ -15,12 +15,13 @@ from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import subexpressions
 from infogeo_sym.algebra.domain import Domain, Point, describe
 from infogeo_sym.algebra.field import Field
+from infogeo_sym.algebra.functions import OrderDerivative
 from infogeo_sym.algebra.lock import precision
 from infogeo_sym.algebra.ring import Element, monomials
 from infogeo_sym.errors import DivergenceError, DomainError, PrecisionError, UnsupportedError
 
 QUADRATURE_MARGIN = 1000  # a difference of integrals counts only at this many times its estimated error
-MOST_DIGITS = 300
+MOST_DIGITS = 100
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ def measure(gap: sympy.Expr, others: Sequence[sympy.Expr], point: Point) -> list
             (sure,) = measure(gap, (), point) or [arb("nan")]
             return [sure, *next(balls.enclosures(others, point, 80, 80))]
         earlier = None
-        for values in balls.enclosures(exprs, point, *((96, 144) if numeric else (128, 1024))):
+        ceiling = 192 if gap.has(OrderDerivative) else 512  # these are differences, at four times the bits
+        for values in balls.enclosures(exprs, point, *((96, 144) if numeric else (128, ceiling))):
             if numeric:
                 with precision(200):
                     values[0] += arb(0, values[0].rad() * QUADRATURE_MARGIN)
@@ -88,8 +90,8 @@ def excludes_zero(value: arb) -> bool:
 def agreed_digits(gap: arb, scales: Sequence[arb]) -> int | None:
     """The significant digits to which a difference vanishes beside the largest of `scales`."""
     sizes = [scale.abs_lower() for scale in scales if excludes_zero(scale)]
-    if not gap.is_finite() or gap.is_zero() or not sizes:
-        return None
+    if gap.is_zero() or not gap.is_finite() or not sizes:
+        return MOST_DIGITS if gap.is_zero() else None
     lost = (gap.abs_upper() / max(sizes)).log() / arb(10).log()
     return int(min(max(-float(lost.mid()), 0), MOST_DIGITS))
 

@@ -24,7 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--json", dest="format", action="store_const", const="json", help="same as --format json"
     )
-    parser.add_argument("-v", "--verbose", action="store_true", help="show the scope of every proof too")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -36,9 +35,7 @@ def run(options: argparse.Namespace) -> int:
 
     claims = [claim for path in options.files for claim in read_claims(path)]
     found = list(tqdm(results(claims), total=len(claims), unit="claim", disable=None, delay=1, leave=False))
-    print(
-        json.dumps(_document(found), indent=2) if options.format == "json" else _table(found, options.verbose)
-    )
+    print(json.dumps(_document(found), indent=2) if options.format == "json" else _table(found))
     return 2 if any(result.error for result in found) else int(not all(found))
 
 
@@ -66,10 +63,11 @@ def _document(found: Sequence[Result]) -> dict[str, Any]:
     }
 
 
-def _table(found: Sequence[Result], verbose: bool) -> str:
+def _table(found: Sequence[Result]) -> str:
     width, lines = min(max(len(result.claim.name) for result in found), 32), []
     for path, group in itertools.groupby(found, lambda result: result.claim.path):
         lines.append(str(path))
+        scope = ""  # that of the last proof, which is not shown again
         for result in group:
             claim = result.claim
             formula = " = ".join(str(side) for side in (claim.lhs, claim.rhs) if side is not None)
@@ -79,10 +77,9 @@ def _table(found: Sequence[Result], verbose: bool) -> str:
             )
             if not result and claim.expect != "proved":
                 lines.append(f"{'':10}expected {claim.expect}")
-            if result.detail and (
-                verbose or result.status != "proved" or not result or _is_qualified(result)
-            ):
+            if result.detail and not (result.status == "proved" and result.detail == scope):
                 lines.append(textwrap.indent(result.detail, " " * 10))
+            scope = result.detail if result.status == "proved" else scope
     passed = Counter(result.status for result in found if result)
     counts = [
         f"{passed[s]} {s}{' as expected' * (s != 'proved')}"
@@ -91,8 +88,3 @@ def _table(found: Sequence[Result], verbose: bool) -> str:
     ]
     counts.append(f"{sum(not result for result in found)} failed")
     return "\n".join([*lines, "", f"{len(found)} claim{'s' * (len(found) > 1)}: {', '.join(counts)}"])
-
-
-def _is_qualified(result: Result) -> bool:
-    """Whether a proof holds for less than a reader of the formula would suppose."""
-    return result.verdict is not None and bool(result.verdict.note)

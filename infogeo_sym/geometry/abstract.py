@@ -17,6 +17,7 @@ from infogeo_sym.geometry.components import Components, symmetric
 from infogeo_sym.geometry.constructors import Given, Hessian, Induced
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.tensor import Tensor
+from infogeo_sym.proof.hazards import with_exact_steps
 from infogeo_sym.proof.instances import generic
 
 __all__ = ["abstract_density", "abstract_divergence", "abstract_metric", "abstract_potential"]
@@ -161,13 +162,15 @@ class AbstractDensity(Manifold, General):
     def derive_cubic(self) -> Components:
         return Components(self.chart, 3, self._moment, symmetric)
 
+    def mean(self, element: Element) -> Element:
+        values = [at(element) for at in self._at_outcomes]
+        return self.chart.field.dot(zip(self._probabilities, values, strict=True))
+
     @exclusive
-    def expectation(self, function: Any) -> Tensor:
+    def expectation(self, f: Any) -> Tensor:
         """Σ_x p(x) f(x)."""
-        field = self.chart.field
-        element = field.convert(self.chart.read(function))
-        pairs = ((p, at(element)) for p, at in zip(self._probabilities, self._at_outcomes, strict=True))
-        return Tensor.scalar(self.chart, field.dot(pairs), "E")
+        element = self.chart.field.convert(with_exact_steps(self.chart.read(f)))
+        return Tensor.scalar(self.chart, self.mean(element), "E")
 
 
 def abstract_density(dimension: int, outcomes: int | None = None) -> AbstractDensity:

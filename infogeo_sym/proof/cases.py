@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import sympy
 
-from infogeo_sym.algebra.calculus import replace_symbols
+from infogeo_sym.algebra.calculus import replace_symbols, subexpressions
 from infogeo_sym.algebra.domain import Domain
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.ring import Element
@@ -16,18 +16,32 @@ from infogeo_sym.errors import DomainError
 from infogeo_sym.proof import hazards, regions
 
 CASES = 120
+SUMMANDS = 200
 
 
 def proves_by_cases(lhs: sympy.Expr, rhs: sympy.Expr, domain: Domain) -> bool:
     """Whether lhs = rhs in every case, bar kinks on which a side divides by zero."""
-
-    def spelled(delta: sympy.Expr) -> sympy.Expr:
-        return sympy.Piecewise((1, sympy.Eq(*delta.args[:2])), (0, True))
-
-    sides = [
-        side.replace(lambda node: isinstance(node, sympy.KroneckerDelta), spelled) for side in (lhs, rhs)
-    ]
+    sides = [hazards.with_exact_steps(_added_up(side)) for side in (lhs, rhs)]
     return _proves(sides, domain, itertools.count(), on_kink=False)
+
+
+def is_short_sum(node: sympy.Basic) -> bool:
+    if not isinstance(node, sympy.Sum):
+        return False
+    lengths = [high - low + 1 for _, low, high in node.limits]
+    return all(n.is_Integer and n > 0 for n in lengths) and sympy.Mul(*lengths) <= SUMMANDS
+
+
+def _added_up(expr: sympy.Expr) -> sympy.Expr:
+    """`expr` with its outermost short sums written out."""
+
+    def terms(node: sympy.Sum) -> sympy.Expr:
+        body = node.function
+        for k, low, high in node.limits:
+            body = sympy.Add(*(replace_symbols(body, {k: low + step}) for step in range(high - low + 1)))
+        return body
+
+    return expr.xreplace({node: terms(node) for node in subexpressions(expr) if is_short_sum(node)})
 
 
 def _undecided_factor(exprs: list[sympy.Expr], field: Field) -> Element | None:

@@ -24,7 +24,32 @@ def jumps(node: sympy.Basic) -> list[sympy.Expr]:
     """The expressions at whose zeros this one node may jump."""
     if node.is_Relational or isinstance(node, sympy.KroneckerDelta):
         return [] if any(side.is_infinite for side in node.args) else [node.args[0] - node.args[1]]
+    if node.is_Pow and node.base == 0:
+        return [node.exp]
     return [node.args[0]] if isinstance(node, sympy.sign | sympy.Heaviside) else []
+
+
+def with_exact_steps(expr: sympy.Expr) -> sympy.Expr:
+    """`expr` with each step as a Piecewise. A field keeps that whole, but takes sign(x) for |x|/x."""
+
+    def pieces(node: sympy.Expr) -> sympy.Expr:
+        if isinstance(node, sympy.KroneckerDelta):
+            return sympy.Piecewise((1, sympy.Eq(*node.args[:2])), (0, True))
+        if node.is_Pow:
+            return sympy.Piecewise((1, sympy.Eq(node.exp, 0)), (0, node.exp > 0))
+        u = node.args[0]
+        below, on = (-1, 0) if isinstance(node, sympy.sign) else (0, node.args[1])
+        return sympy.Piecewise((1, u > 0), (below, u < 0), (on, True))
+
+    steps = [
+        node
+        for node in parts(expr)
+        if isinstance(node, sympy.sign | sympy.Heaviside | sympy.KroneckerDelta)
+        or (node.is_Pow and node.base == 0)
+    ]
+    return expr.xreplace(
+        {node: pieces(node.func(*map(with_exact_steps, node.args), evaluate=False)) for node in steps}
+    )
 
 
 def kinks(node: sympy.Basic) -> list[sympy.Expr]:

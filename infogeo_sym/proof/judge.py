@@ -8,13 +8,14 @@ from collections.abc import Iterable
 import mpmath
 import sympy
 from flint import arb
+from sympy.core.function import AppliedUndef
 
 from infogeo_sym.algebra import balls
-from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
+from infogeo_sym.algebra.calculus import replace_symbols, subexpressions, symbols_of
 from infogeo_sym.algebra.domain import Domain, Point
 from infogeo_sym.algebra.zero import agreed_digits, excludes_zero, leading_terms, measure, proves_zero
 from infogeo_sym.proof import hazards, search
-from infogeo_sym.proof.cases import proves_by_cases
+from infogeo_sym.proof.cases import is_short_sum, proves_by_cases
 from infogeo_sym.proof.equation import Equation
 from infogeo_sym.proof.instances import Instance
 from infogeo_sym.proof.verdict import Verdict, Witness
@@ -86,7 +87,7 @@ class Trial:
     def far_points(self) -> Witness | None:
         """Not for integrals: far out, quadrature is least sure and slowest."""
         digits = self.digits  # cancellation out there is no measure of agreement
-        found = None if self.numeric else self.among(search.far_points(self.domain, self.symbols))
+        found = None if self.numeric else self.among(search.far_points(self.domain, self.sides))
         self.digits = digits
         return found
 
@@ -110,6 +111,8 @@ def fails(node: sympy.Basic, point: Point) -> bool:
         return True
     step = sympy.Rational(1, 10**30)
     near = {s: v if s.is_integer else v + step / (k + 2) for k, (s, v) in enumerate(point.items())}
+    if isinstance(node, sympy.Piecewise) and not node.has(AppliedUndef):
+        return not any(balls.holds(when, at) for _, when in node.args for at in (point, near))
     return any(_sign(u, point) == 0 and _sign(u, near) == 0 for u in hazards.divisors(node))
 
 
@@ -124,18 +127,18 @@ def judge(equation: Equation, domain: Domain, instance: Instance) -> Verdict:
     zero = proves_zero(gap)
     if zero and equation.written is None:
         return PROVED
-    nodes = hazards.parts(*equation.sides)
-    if any(map(hazards.jumps if zero else hazards.kinks, nodes)):
+    nodes = subexpressions(*equation.sides)
+    if not zero and any(hazards.kinks(node) or is_short_sum(node) for node in nodes):
         zero = proves_by_cases(*equation.sides, domain)
     if zero:
-        witness = trial.special_points()
+        witness = None if trial.numeric else trial.simple_points(0, 2) or trial.special_points()
         return _refuted(trial, witness) if witness else PROVED
-    witness = trial.simple_points(0 if not gap else 1, POINTS) or trial.kinks() or trial.special_points()
+    witness = trial.simple_points(1, POINTS) or trial.kinks() or trial.special_points()
     if witness := witness or trial.far_points():
         return _refuted(trial, witness)
-    if not gap:
-        return Verdict("undecided", reason="the sides are equal except perhaps where one of them jumps")
     reason = "no known relation makes them equal" if trial.digits else "no proof was found, and no witness"
+    if trial.digits and any(map(hazards.jumps, nodes)):
+        reason = "no proof was found that holds on every kink too"
     return Verdict("undecided", digits=trial.digits or 0, reason=reason)
 
 

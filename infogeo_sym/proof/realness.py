@@ -49,7 +49,7 @@ def _failure(expr: sympy.Expr, node: sympy.Expr, domain: Domain) -> Point | None
     points = itertools.chain(
         itertools.islice(domain.points(), POINTS),
         (point for point, on in search.around_zeros(edges, domain) if not on),
-        search.far_points(domain, symbols_of(node)),
+        search.far_points(domain, [expr]),
     )
     for point in filter(lambda at: fails(node, at), points):
         values = measure(expr, (), point) if expr.has(sympy.Piecewise) else None

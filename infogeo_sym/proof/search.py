@@ -12,9 +12,10 @@ from flint import fmpq, fmpq_poly
 from sympy import Rational
 
 from infogeo_sym.algebra.balls import approximate, holds, sign_at
-from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
+from infogeo_sym.algebra.calculus import replace_symbols, subexpressions, symbols_of
 from infogeo_sym.algebra.domain import Domain, Point
 from infogeo_sym.algebra.field import Field
+from infogeo_sym.algebra.functions import OrderDerivative
 from infogeo_sym.algebra.lock import precision
 from infogeo_sym.errors import DomainError, LimitError, UnsupportedError
 
@@ -22,6 +23,9 @@ GRID = 150  # combinations of special values
 LINES = 3  # points through which each coordinate line is searched for kinks
 _SCALES = [Fraction(10) ** k for k in (-40, -12, -6, -3, -2, -1, 0, 1, 2, 3, 6, 12, 40)]
 _SCALES = sorted([*_SCALES, *map(Fraction, ("1/4", "1/2", "3/4", "3/2", "2", "3", "4", "6"))])
+
+_BY_SERIES = (OrderDerivative, sympy.hyper, sympy.zeta, sympy.polylog, sympy.expint, sympy.polygamma)
+_BY_SERIES += (sympy.functions.special.bessel.BesselBase, sympy.uppergamma, sympy.lowergamma)  # type: ignore[assignment]
 
 Cut = tuple[Fraction, Fraction]  # an interval that holds one zero; its ends are equal if the zero is rational
 
@@ -52,12 +56,19 @@ def _ends(domain: Domain, symbol: sympy.Symbol, point: Point) -> tuple[Fraction 
     return extent.low, extent.high
 
 
-def _ladder(low: Fraction | None, high: Fraction | None) -> list[Fraction]:
+def _reach(exprs: Sequence[sympy.Expr]) -> Fraction:
+    """The largest value to try. Arb sums these functions by series whose length grows with an argument."""
+    slow = any(isinstance(node, _BY_SERIES) for node in subexpressions(*exprs))
+    return Fraction(100) if slow else _SCALES[-1]
+
+
+def _ladder(low: Fraction | None, high: Fraction | None, reach: Fraction) -> list[Fraction]:
     """Values of every order of magnitude between two ends."""
+    scales = [s for s in _SCALES if 1 / reach <= s <= reach]
     if low is not None and high is not None:
-        return [low + (high - low) * s / (1 + s) for s in _SCALES]
-    ups = [(low or 0) + s for s in _SCALES] if high is None else []
-    return [*((high or 0) - s for s in reversed(_SCALES) if low is None), *ups]
+        return [low + (high - low) * s / (1 + s) for s in scales]
+    ups = [(low or 0) + s for s in scales] if high is None else []
+    return [*((high or 0) - s for s in reversed(scales) if low is None), *ups]
 
 
 def _exact_zeros(expr: sympy.Expr, symbol: sympy.Symbol) -> list[Cut] | None:
@@ -113,7 +124,11 @@ def around_zeros(exprs: Sequence[sympy.Expr], domain: Domain) -> Iterator[tuple[
         for expr in (replace_symbols(e, others) for e in (*exprs, *walls) if symbol in symbols_of(e)):
             try:
                 exact = _exact_zeros(expr, symbol)
-                cuts.update(_scanned_zeros(expr, symbol, _ladder(low, high)) if exact is None else exact)
+                cuts.update(
+                    _scanned_zeros(expr, symbol, _ladder(low, high, _reach(exprs)))
+                    if exact is None
+                    else exact
+                )
             except UnsupportedError:
                 continue  # a function with no numeric value has no zeros to find
         inner = sorted(c for c in cuts if (low is None or c[0] > low) and (high is None or c[1] < high))
@@ -152,14 +167,18 @@ def special_points(domain: Domain, symbols: frozenset[sympy.Symbol]) -> Iterator
             yield point
 
 
-def far_points(domain: Domain, symbols: frozenset[sympy.Symbol]) -> Iterator[Point]:
+def far_points(domain: Domain, exprs: Sequence[sympy.Expr]) -> Iterator[Point]:
     """Points of all orders of magnitude: first in every symbol at once, then in one at a time."""
-    yield from itertools.islice(domain.points(far=True), 8 if domain.symbols else 0)
-    base = domain.reference
-    for symbol in (s for s in domain.symbols if s in symbols):
-        for x in sorted(
-            _ladder(*_ends(domain, symbol, base)), key=lambda x: abs(x.numerator) + x.denominator
-        ):
-            modest = not domain.ranges[symbol].integer or abs(x) <= 10**6
-            if modest and contains(domain, point := base | {symbol: Rational(x)}):
+    base, reach = domain.reference, _reach(exprs)
+    moving = [s for s in domain.symbols if any(s in symbols_of(expr) for expr in exprs)]
+    for point in itertools.islice(domain.points(far=True), 8 if moving else 0):
+        if all(abs(point[symbol]) <= reach for symbol in moving):
+            yield point
+    for symbol in moving:
+        ladder = _ladder(
+            *_ends(domain, symbol, base),
+            min(reach, Fraction(10**6)) if domain.ranges[symbol].integer else reach,
+        )
+        for x in sorted(ladder, key=lambda x: abs(x.numerator) + x.denominator):
+            if contains(domain, point := base | {symbol: Rational(x)}):
                 yield point

@@ -23,6 +23,10 @@ POINTS = [
 ]
 
 
+def rationals(text):
+    return [Rational(word) for word in text.split()]
+
+
 def quick(examples):
     return settings(
         max_examples=examples, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -41,7 +45,7 @@ def assert_same(got, expected, points=POINTS):
         assert abs(left - right) <= 1e-25 * (1 + abs(right)), (got, expected, point)
 
 
-fractions = st.sampled_from([Rational(t) for t in "1/2 -1/2 1/3 2/3 3/2 -1 2 -2 3 1/4 -3/4 5/6".split()])
+fractions = st.sampled_from(rationals("1/2 -1/2 1/3 2/3 3/2 -1 2 -2 3 1/4 -3/4 5/6"))
 positive = st.sampled_from(
     [a, b, p, 1 - p, a + b, 2 * a, a / b, 1 + x**2, p / (1 - p), a * b**2, 4 * a + 4, sympy.pi * a, ONE * 12]
 )
@@ -52,10 +56,10 @@ exponents = st.one_of(
     fractions,
     st.sampled_from([a, 2 * a - 1, a / 2, -a, 1 / a, 1 - 1 / a, a + b, x, a * b, a / (a + 1), 1 / (a + 1)]),
 )
-shifts = st.sampled_from([Rational(t) for t in "0 1 2 3 -1 -2 1/2 3/2 -1/2".split()])
+shifts = st.sampled_from(rationals("0 1 2 3 -1 -2 1/2 3/2 -1/2"))
 gamma_arguments = st.builds(
     lambda z, n: z + n, st.sampled_from([a, 2 * a, a / 2, -a, -2 * a, a + b, p, -p, 1 / a, 4 * a]), shifts
-) | st.sampled_from([Rational(t) for t in "1/2 1/3 2/3 1/4 3/4 1/6 5/6 7/3 -1/2 3 1/8 3/8".split()])
+) | st.sampled_from(rationals("1/2 1/3 2/3 1/4 3/4 1/6 5/6 7/3 -1/2 3 1/8 3/8"))
 orders = st.builds(lambda z, n: z + n, st.sampled_from([a, -a, ZERO, 2 * a]), shifts)
 
 

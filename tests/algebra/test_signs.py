@@ -6,11 +6,11 @@ import pytest
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
-from sympy import Rational, exp, log, polygamma, sin, sqrt
+from sympy import exp, log, polygamma, sin, sqrt
 
 from infogeo_sym.algebra.domain import Domain, Range
 from infogeo_sym.algebra.field import Field
-from tests.algebra.formulas import ATOMS, DOMAIN, ONE, POINTS, ZERO, a, p, quick, value, x
+from tests.algebra.formulas import ATOMS, DOMAIN, ONE, POINTS, ZERO, a, p, quick, rationals, value, x
 from tests.algebra.test_field import EXAMPLES
 
 u, v = sympy.symbols("u v", real=True)
@@ -22,7 +22,7 @@ DOMAINS = [
     Domain({u: Range(-ONE, ONE), v: Range(ZERO, None, low_closed=True)}, (u * v <= 0, sympy.Ne(u, 0))),
     Domain({u: Range.integers(ZERO, None), v: Range.integers(ZERO, u)}),
 ]
-GRID = [Rational(t) for t in "-9 -1 -1/2 -1/9 0 1/9 1/3 1/2 8/9 1 2 9".split()]
+GRID = rationals("-9 -1 -1/2 -1/9 0 1/9 1/3 1/2 8/9 1 2 9")
 INSIDE = [
     [
         point

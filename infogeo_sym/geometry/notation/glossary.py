@@ -12,11 +12,13 @@ from infogeo_sym.algebra.lock import cached
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import InputError, StructureError
 from infogeo_sym.geometry import formulas
+from infogeo_sym.geometry.abstract import AbstractDensity
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components
 from infogeo_sym.geometry.constructors import Hessian, Induced
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.tensor import Tensor
+from infogeo_sym.proof.hazards import with_exact_steps
 from infogeo_sym.syntax.parser import spelled_out
 
 POINTS = ("P", "Q", "R", "S")
@@ -75,7 +77,7 @@ class Glossary:
         if name in ("theta", "eta", "psi", "phi"):
             return Entry(self._dual_structure[name], None)
         if name in ("l", "p"):
-            density = self._ask("density", f"{name}, the {'log-' * (name == 'l')}density,")
+            density = with_exact_steps(self._ask("density", f"{name}, the {'log-' * (name == 'l')}density,"))
             return self._scalar(field.convert(sympy.log(density, evaluate=False) if name == "l" else density))
         if name == "D":
             return self._scalar(self.divergence("D", None, PRIMED))
@@ -170,6 +172,8 @@ class Glossary:
         return at_p(dual["psi"][()]) + at_q(dual["phi"][()]) - pairing
 
     def expectation(self) -> Callable[[Element], Element]:
+        if isinstance(self.manifold, AbstractDensity):
+            return self.manifold.mean
         expect = self._ask("expectation", "E[...]")
         return lambda element: element and self.adopted(expect(element.expr))[()]
 

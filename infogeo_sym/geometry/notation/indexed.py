@@ -19,6 +19,7 @@ from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import InputError, LimitError
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components
+from infogeo_sym.proof import hazards
 
 TERMS = 200_000  # assignments of the letters of one product, or of one claim
 
@@ -163,10 +164,12 @@ def function(chart: Chart, expr: sympy.Expr, arguments: Mapping[sympy.Symbol, In
     """Any other formula, in symbols that stand for indexed arguments."""
     slots = [slot._replace(place="") for slot in merged(arguments.values())]
 
+    exact = hazards.with_exact_steps(expr)
+
     def element(axes: Axes) -> Element:
         if not arguments:
-            return chart.field.convert(expr)
-        return Conversion(chart.field, {symbol: part.at(axes) for symbol, part in arguments.items()})(expr)
+            return chart.field.convert(exact)
+        return Conversion(chart.field, {symbol: part.at(axes) for symbol, part in arguments.items()})(exact)
 
     def written(axes: Axes) -> sympy.Expr:
         return replace_symbols(expr, {symbol: part.written(axes) for symbol, part in arguments.items()})

@@ -146,7 +146,9 @@ class Notation(Parser):
         before = len(self.typed)
         value = super().name(token)
         if token.text in ("Sum", "Integral", "Piecewise"):
-            del self.typed[before:]  # these need be real only on their own range or branch
+            # A part need be real only on its own range or branch.
+            outer = [part for part in self.typed[before:] if symbols_of(part) <= symbols_of(value)]
+            self.typed[before:] = [] if token.text == "Piecewise" else outer
         return value
 
     def _skip_to(self, end: int) -> None:

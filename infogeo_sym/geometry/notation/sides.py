@@ -25,7 +25,7 @@ from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.proof import hazards
 from infogeo_sym.proof.equation import Equation
 from infogeo_sym.syntax import reading
-from infogeo_sym.syntax.parser import is_condition, spelled_out
+from infogeo_sym.syntax.parser import spelled_out
 
 FREE_NAMES = ("alpha", "beta")  # real numbers that a claim on a manifold may use without declaring them
 _DEFINED = re.compile(r"([^\W\d_][^\W_]*)((?:[_^](?:[^\W\d_]+|\{[^\W\d_]+\}))*)")
@@ -47,6 +47,12 @@ def _shape(value: Any) -> tuple[int, ...]:
 
 def _leaves(value: Any) -> list[Any]:
     return [leaf for item in value for leaf in _leaves(item)] if isinstance(value, list | tuple) else [value]
+
+
+def _is_comparison(value: Any) -> bool:
+    if isinstance(value, sympy.And | sympy.Or | sympy.Not):
+        return all(map(_is_comparison, value.args))
+    return isinstance(value, sympy.Rel) or value is sympy.true or value is sympy.false
 
 
 class Reader:
@@ -122,7 +128,7 @@ class Reader:
                 if isinstance(value, str)
                 else sympy.And(*reading.conditions(value, self.names))
             )
-            if not is_condition(condition):
+            if not _is_comparison(condition):
                 raise InputError(f"`assuming` takes conditions such as 'a > 1' or 'alpha = 1', not {value!r}")
             self.assumed.append(value)
             found += sorted(sympy.And.make_args(condition), key=sympy.default_sort_key)

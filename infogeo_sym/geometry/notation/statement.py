@@ -70,6 +70,10 @@ class Statement:
 def read_statement(lhs: Any, rhs: Any, on: Any, **options: Any) -> Statement:
     if on is not None and not isinstance(on, Manifold):
         raise InputError(f"`on` takes a manifold or a family, not {type(on).__name__}")
+    if lhs is None or isinstance(lhs, bool | sympy.logic.boolalg.BooleanAtom):
+        raise InputError(
+            f"the claim is just {lhs}; pass its two sides, as verify(lhs, rhs), so that nothing compares them first"
+        )
     if rhs is None and isinstance(lhs, sympy.Eq):
         lhs, rhs = lhs.args
     try:
