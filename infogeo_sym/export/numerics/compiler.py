@@ -12,7 +12,8 @@ from typing import Any
 import sympy
 
 from infogeo_sym.algebra import balls
-from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
+from infogeo_sym.algebra.calculus import STEPS, replace_symbols, subexpressions, symbols_of
+from infogeo_sym.algebra.functions import besselk_d
 from infogeo_sym.algebra.program import landmarks
 from infogeo_sym.errors import DomainError
 from infogeo_sym.export.numerics import rules, source
@@ -64,6 +65,8 @@ class Compiler:
             return self._integral(expr)
         if isinstance(expr, sympy.Piecewise):
             return self._piecewise([(e, self.condition(when)) for e, when in expr.args])
+        if isinstance(expr, sympy.expint) and expr.args[0] == 1:
+            return self._apply(rules.EXP1, self(expr.args[1]))
         if (reduced := _reduced(expr)) != expr:
             return self(reduced)
         return self._function(expr, *expr.args)
@@ -85,6 +88,18 @@ class Compiler:
             return self._hurwitz(int(args[0]) - 1, args[1])
         if kind is sympy.besseli and args[0] in (0, 1, -1):
             return self._apply(rules.BESSEL_I[abs(int(args[0]))], self(args[1]))
+        if kind is sympy.besseli:
+            order = abs(args[0]) if args[0].is_Integer else args[0]
+            graph.positive(self(order + 1))
+            return self._apply(rules.BESSEL_I_OF_ORDER, self(args[1]), self(order))
+        if kind in (sympy.besselk, besselk_d):
+            n = int(args[0]) if kind is besselk_d else 0
+            return self._apply(rules.bessel_k(n), self(args[-1]), self(args[-2]))
+        if kind is sympy.zeta:
+            graph.positive(self(args[0] - 1))
+            return self._apply(rules.ZETA, self(args[1]) if args[1:] else ONE, self(args[0]))
+        if kind is sympy.Ei:
+            return -self._apply(rules.EXP1, -self(args[0]))
         if kind is sympy.Abs:
             return graph.absolute(self(args[0]))
         if kind is sympy.sign:
@@ -109,37 +124,38 @@ class Compiler:
             raise NoFloatRule(expr) from error
         if not ball.is_zero() and not 1e-300 < abs(float(ball)) < 1e300:
             raise NoFloatRule(expr)
-        return self.graph.number(Fraction(float(ball)), abs(ball.mid()).str(22, radius=False))
+        return self.graph.number(Fraction(float(ball)), ball.mid().str(22, radius=False).lstrip("-"))
 
     def _input(self, symbol: sympy.Symbol) -> Value:
         if symbol not in self.arguments:
             raise NoFloatRule(symbol)
         name, sign = self.arguments[symbol], self.signs.get(symbol)
         if symbol == self.offset and not sign:
-            return self.graph.atom(name, Error(), Sign.NONNEGATIVE, 20)
+            return self.graph.atom(name, Error(), Sign.NONNEGATIVE, OFFSET_WINDOW)
         if sign == -1:
             return -self.graph.atom(self.graph.emit(f"-{name}"), Error(), Sign.POSITIVE)
         bits = OFFSET_WINDOW if symbol == self.offset else WINDOW
         return self.graph.atom(name, Error(), Sign.POSITIVE if sign else Sign.UNKNOWN, bits)
 
-    def _apply(self, rule: rules.Rule, x: Value) -> Value:
+    def _apply(self, rule: rules.Rule, x: Value, s: Value = ONE) -> Value:
         graph = self.graph
         if rule.needs_positive:
             x = graph.positive(x)
         negated = rule.sign is None and x.negated and rule is not rules.EXPM1  # the others are odd
         argument = -x if negated else x
-        name = graph.emit(rule.call.format(x=argument))
+        name = graph.emit(rule.call.format(x=argument, s=graph.settle(s)))
         sign = x.sign if rule.sign is None else rule.sign
         if rule is rules.EXPM1 and x.negated:
             name, negated = graph.emit(f"-{name}"), True
         if rule.absolute and (x.error or isinstance(rule.own, str)):  # off zero, by far less than its error
             name = graph.emit(f"{name} + f.unit / 64")
-        own, condition = (
-            part.format(x=argument, v=name) if isinstance(part, str) else part
-            for part in (rule.own, rule.condition)
+        own, condition, first = (
+            part.format(x=argument, s=s, v=name) if isinstance(part, str) else part
+            for part in (rule.own, rule.condition, rule.first_condition)
         )
-        # An exponential feels only the absolute error of its argument, which may therefore cancel.
-        error = graph.magnified(own, (x if rule is rules.RULES[sympy.exp] else graph.settle(x), condition))
+        if rule is not rules.RULES[sympy.exp]:  # which feels only the absolute error of its argument
+            graph.settle(x)
+        error = graph.magnified(own, (x, condition), (s, first))
         value = replace(graph.atom(name, error, sign, rule.bits), negated=negated)
         return value if rule.absolute else graph.settle(value)
 
@@ -339,12 +355,14 @@ class Compiler:
                 if discrete
                 else sympy.Dummy("h", positive=True)
             )
+            smooth = not any(isinstance(e, (sympy.Piecewise, *STEPS)) for e in subexpressions(*bodies))
+            method = ("smooth sum" if smooth else "sum") if discrete else "integral"
             table = []
             for k, direction in sides:
                 shifted = [replace_symbols(body, {x: anchors[k] + direction * offset}) for body in bodies]
                 table.append(f"({k}, {direction}, {self._part(shifted, used, offset)})")
             self.graph.lines[line] = names, (
-                f"integrals(f, {discrete}, {len(bodies)}, {bounded}, {self._part(anchors, used)}, "
+                f"integrals(f, {method!r}, {len(bodies)}, {bounded}, {self._part(anchors, used)}, "
                 f"{source.tuple_of(table)}, {source.tuple_of(used.values())})"
             )  # fmt: skip
 

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from infogeo_sym.export.numerics.runtime.special import (
+    besselk,
     polygammas,
     wide_besseli,
     wide_erf,
@@ -35,7 +36,7 @@ class Doubles:
     reach = 1  # the range of exponents, in units of a double's
     coarse = 1.0  # the unit roundoff of SciPy's functions, in units of this one
     stirling = 0.0  # the weight of the rounding in Stirling's series, where Γ comes from that
-    polygammas = polygammas
+    polygammas, besselk = polygammas, besselk
 
     def __init__(self) -> None:
         self.number = functools.cache(self.kind)
@@ -60,7 +61,9 @@ class Doubles:
 
         return getattr(scipy.special, name)
 
-    def besseli(self, order: int, x: Any) -> Any:
+    def besseli(self, order: Any, x: Any) -> Any:
+        if not isinstance(order, int):
+            return self.iv(order, x)
         return (self.i1e(x) if order else self.i0e(x)) * self.exp(abs(x))
 
     # Each test is plainly True when a whole array passes, which two reductions show faster than a mask.
@@ -109,6 +112,13 @@ class Floats(Doubles):
         from scipy.special import cython_special
 
         return getattr(cython_special, name)
+
+    def zeta(self, s: float, a: float) -> float:
+        return float(DOUBLES.zeta(s, a))
+
+    def besselk(self, n: int, order: float, x: float) -> float:
+        with np.errstate(all="ignore"):
+            return float(besselk(self, n, order, x))
 
 
 class Extended(Doubles):

@@ -6,7 +6,9 @@ has a kernel of its own in the offset from that anchor, so that a singular end i
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from infogeo_sym.export.numerics.runtime.arithmetic import Kernel
 NODES_AT_ONCE = 1 << 14
 STEPS = (1 / 16, 1 / 32, 1 / 64, 1 / 128, 1 / 256)
 TERMS = (64, 256, 1024, 4096, 16384)
+HEAD, DIFFERENCES = 128, 12  # of Gregory's formula
 
 Side = tuple[int, int, Kernel]  # the number of its anchor, its direction, and the integrands
 Rule = Callable[..., tuple[Any, Any, Any]]
@@ -23,14 +26,19 @@ Rule = Callable[..., tuple[Any, Any, Any]]
 
 def integrals(
     f: Any,
-    discrete: bool,
+    method: str,
     count: int,
     bounded: tuple[bool, bool],
     anchors: Kernel,
     sides: Sequence[Side],
     arguments: tuple[Any, ...],
 ) -> list[Any]:
-    """Value and relative error of each of `count` integrals in turn. The anchors start with the finite ends."""
+    """The value and the relative error of each of `count` integrals in turn.
+
+    `method` is "integral", "sum" or "smooth sum". The anchors start with the ends that are `bounded`.
+    """
+    discrete = method != "integral"
+    rule = functools.partial(_sum, smooth=method == "smooth sum") if discrete else _integral
     shape = np.broadcast_shapes(*map(np.shape, arguments))
     columns = [np.broadcast_to(x, shape).reshape(-1) for x in arguments]
     size = int(np.prod(shape))
@@ -55,9 +63,7 @@ def integrals(
                 )
         at = np.flatnonzero(active)
         if len(at):
-            values, slack, mass = (_sum if discrete else _integral)(
-                f, kernel, count, [c[at] for c in columns], length[at]
-            )
+            values, slack, mass = rule(f, kernel, count, [c[at] for c in columns], length[at])
             total[:, at] += values
             bound[:, at] += slack + (0 if discrete else mass * (blur[at] / length[at]))
         if discrete:
@@ -158,7 +164,35 @@ def _integral(f: Any, kernel: Kernel, count: int, columns: list[Any], length: An
     return _refined(f, count, len(length), [*map(rule, STEPS)])
 
 
-def _sum(f: Any, kernel: Kernel, count: int, columns: list[Any], length: Any) -> tuple[Any, Any, Any]:
+@functools.cache
+def _gregory(n: int) -> Fraction:
+    """The coefficient of tⁿ in t/log(1 + t)."""
+    return sum((_gregory(n - k) * (-1) ** (k + 1) / (k + 1) for k in range(1, n + 1)), Fraction(n == 0))
+
+
+def _long_sum(f: Any, kernel: Kernel, count: int, columns: list[Any]) -> tuple[Any, Any, Any]:
+    """The first terms, then Gregory's formula: the rest is an integral plus Σ Gₙ₊₁ Δⁿ(term)."""
+    size = len(columns[0]) if columns else 1
+    offsets = np.arange(HEAD + DIFFERENCES).astype(f.kind)
+    terms, slack, sure = _terms(f, kernel, columns, offsets, np.ones((size, len(offsets))))
+    total, rows = terms[..., :HEAD].sum(axis=-1), terms[..., HEAD:]
+    for n in range(1, DIFFERENCES + 1):
+        last = rows[..., 0] * _gregory(n).numerator / _gregory(n).denominator
+        total, rows = total + last, np.diff(rows)
+    rest, bound, mass = _integral(
+        f, lambda f, *at: kernel(f, *at[:-1], at[-1] + HEAD), count, columns, np.full(size, np.inf, f.kind)
+    )
+    bound, mass = bound + slack + 4 * abs(last) / f.unit, mass + abs(terms).sum(axis=-1)
+    return (
+        (total + rest, bound, mass),
+        sure.all(axis=-1) & (bound < 1e4 * mass).all(axis=0),
+        np.zeros(size, bool),
+    )
+
+
+def _sum(
+    f: Any, kernel: Kernel, count: int, columns: list[Any], length: Any, smooth: bool
+) -> tuple[Any, Any, Any]:
     """Term by term, over a longer run until what is left is negligible."""
 
     def rule(nodes: int) -> tuple[int, Rule]:
@@ -180,4 +214,7 @@ def _sum(f: Any, kernel: Kernel, count: int, columns: list[Any], length: Any) ->
 
     longest = length.max()
     runs = [n for n in TERMS if n < longest] + ([int(longest)] if longest <= TERMS[-1] else [])
-    return _refined(f, count, len(length), [*map(rule, runs)])
+    levels = [*map(rule, runs)]
+    if smooth and np.isinf(length).all():
+        levels.insert(3, (HEAD, lambda at: _long_sum(f, kernel, count, [c[at] for c in columns])))
+    return _refined(f, count, len(length), levels)

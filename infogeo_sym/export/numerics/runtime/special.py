@@ -1,4 +1,4 @@
-"""Special functions for floats and arrays of any width, where SciPy's are slow or stop at double precision."""
+"""Special functions for floats of any width, where SciPy's are slow, inexact or stop at double precision."""
 
 from __future__ import annotations
 
@@ -73,14 +73,17 @@ def _by_size(x: Any, border: float, below: Any, above: Any) -> Any:
     return result[()]
 
 
-def wide_besseli(order: int, x: Any) -> Any:
-    """I₀ or I₁ in extended precision: the power series below 25, and Hankel's expansion from there on."""
+def wide_besseli(order: Any, x: Any) -> Any:
+    """I_ν(x) for ν > −1 in extended precision: the power series, or for I₀ and I₁ from 25 on, Hankel's."""
 
     def series(x: Any) -> Any:
         quarter, total = x * x / 4, 1
-        for k in range(int(x.max() * 1.3) + 18, 0, -1):
+        largest = float(np.max(np.where(x < 200, x, 0)))
+        for k in range(int(largest / 2 + 5 * largest**0.5) + 9, 0, -1):
             total = 1 + total * quarter / (k * (k + order))
-        return total * x / 2 if order else total
+        if isinstance(order, int):
+            return total * x / 2 if order else total
+        return np.where(x < 200, total * (x / 2) ** order * np.exp(-wide_loggamma(order + 1)), np.nan)
 
     def expansion(x: Any) -> Any:
         total = 1
@@ -88,7 +91,34 @@ def wide_besseli(order: int, x: Any) -> Any:
             total = 1 + total * ((2 * k - 1) ** 2 - 4 * order) / (8 * k * x)
         return total * np.exp(x) / np.sqrt(8 * np.arctan(np.longdouble(1)) * x)
 
+    if not isinstance(order, int):
+        order = np.longdouble(1) * order
+        return series(x)
     return _by_size(abs(x), 25, series, expansion) * (np.sign(x) if order else 1)
+
+
+def besselk(f: Any, n: int, order: Any, x: Any) -> Any:
+    """∂ⁿK_ν(x)/∂νⁿ = ∫ tⁿ exp(−x cosh t) (cosh or sinh)(νt) dt by the trapezoidal rule; NaN if unsettled."""
+    nodes, size = 64, abs(f.one * order)
+    end = peak = np.arcsinh(size / x)
+    for _ in range(3):
+        end = np.arccosh(np.cosh(peak) + (52 + 4 * n + size * (end - peak)) / x)
+    step, wave = end / nodes, np.sinh if n % 2 else np.cosh
+
+    def term(k: Any) -> Any:
+        t = k * step
+        value = np.exp(-2 * x * np.sinh(t / 2) ** 2) * wave(order * t)
+        return value * t**n if n else value
+
+    if np.size(step) < 128:  # few points: all their nodes at once
+        terms = term(np.arange(1, nodes + 1).reshape(-1, *[1] * np.ndim(step)))
+        odd, even = terms[::2].sum(axis=0), terms[1::2].sum(axis=0)
+    else:
+        odd, even = (sum(map(term, range(first, nodes + 1, 2))) for first in (1, 2))
+    even = even + (0 if n else 0.5)
+    total = odd + even
+    settled = (abs(odd - even) <= 1e-11 * abs(total)) & (abs(term(nodes)) <= f.unit * abs(total))
+    return np.where(settled, total * step * np.exp(-x), np.nan)[()]
 
 
 def _erf_series(x: Any) -> Any:
@@ -99,7 +129,7 @@ def _erf_series(x: Any) -> Any:
 
 
 def _erfc_trapezoid(x: Any) -> Any:
-    """(x/π) ∫ exp(−x² − t²)/(x² + t²) dt with step 7/16, and the residue of the pole that this rule misses."""
+    """(x/π) ∫ exp(−x² − t²)/(x² + t²) dt with step 7/16, less the residue that this rule picks up."""
     step, pi, square = np.longdouble(7) / 16, 4 * np.arctan(np.longdouble(1)), x * x
     total = sum(np.exp(-((k * step) ** 2)) / (square + (k * step) ** 2) for k in range(16, 0, -1))
     pole = (x < pi / step) * 2 / np.expm1(2 * pi * x / step)
