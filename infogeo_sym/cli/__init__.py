@@ -7,6 +7,7 @@ for is imported, so that `infogeo --help` does not wait for SymPy.
 from __future__ import annotations
 
 import argparse
+import errno
 import gc
 import importlib
 import io
@@ -78,16 +79,24 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, by default with the process's own arguments, and return its exit status."""
-    if arguments is None:
-        arguments = sys.argv[1:]
-        gc.set_threshold(200_000)  # importing SymPy makes many objects and next to no garbage
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments is not None:
+        return _status(arguments)
+    gc.set_threshold(200_000)  # importing SymPy makes many objects and next to no garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    status = _status(sys.argv[1:])
+    if status == INTERRUPTED:
+        # All is tidied and flushed. Python's own exit may be slow, and may raise the signal again.
+        os._exit(status)
+    return status
+
+
+def _status(arguments: Sequence[str]) -> int:
     try:
         try:
             return _dispatch(arguments)
         finally:
-            sys.stdout.flush()
+            print(end="", flush=True)  # here, where a failure to write is still answered
     except SystemExit as stop:  # argparse has printed its help or its complaint
         return stop.code if isinstance(stop.code, int) else BAD_INPUT
     except InfoGeoError as error:
@@ -96,6 +105,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("infogeo: interrupted", file=sys.stderr)
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would complain as it exits
-        return CLOSED_PIPE
+        if error.errno == errno.EPIPE:
+            return CLOSED_PIPE
+        complain(f"cannot write the output: {error.strerror}")
+        return BAD_INPUT

@@ -14,7 +14,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if options.what == "families":
-        print(*ig.catalog.names(), sep="\n")
+        for name in ig.catalog.names():
+            definition = ig.catalog.describe(name)
+            charts = "".join(f"; also {name}({chart})" for chart in definition.parametrizations)
+            print(f"{name:30} {', '.join(definition.parameters)}{charts}")
     else:
         for name, quantity in QUANTITIES.items():
             print(f"{name:24}{quantity.title}{' (takes --alpha)' * quantity.takes_alpha}")

@@ -287,7 +287,7 @@ class Arranger:
 
     def _distributed(self, product: Product) -> Product:
         """(u f + v)/u as f + v/u, for a transcendental f, if that is much shorter."""
-        below = {base for base, n in product.factors if n < 0 and isinstance(base, Total)}
+        below = {base for base, n in product.factors if n < 0}
         for total, n in product.factors if below else ():
             if n == 1 and isinstance(total, Total) and self.facts(total).transcendental:
                 if not any(base in below for base in self.children(total)) or len(total.terms) > 6:

@@ -49,6 +49,7 @@ _LABELS = {
     "det_g": r"\det g",
     "sqrt_det_g": r"\sqrt{\lvert\det g\rvert}",
     "nabla_T": r"(\nabla T)",
+    "gamma2": r"\gamma^{2}",
     "psi": r"\Psi",
     "phi": r"\varphi",
 }
@@ -83,11 +84,15 @@ def membership(symbol: sympy.Symbol, extent: Range) -> str:
             f"{low}, {high}", left, "]" if extent.high_closed and extent.high is not None else ")"
         )
     elif extent.high is None:
-        inside = rf"\{{{low}, {expression(extent.low + 1)}, \dots\}}"
+        inside = rf"\lbrace {low}, {expression(extent.low + 1)}, \dots\rbrace"
     elif extent.low is None:
-        inside = rf"\{{\dots, {high}\}}"
+        inside = rf"\lbrace \dots, {high}\rbrace"
     else:
-        inside = rf"\{{{low}, {high}\}}" if extent.high - extent.low == 1 else rf"\{{{low}, \dots, {high}\}}"
+        inside = (
+            rf"\lbrace {low}, {high}\rbrace"
+            if extent.high - extent.low == 1
+            else rf"\lbrace {low}, \dots, {high}\rbrace"
+        )
     return rf"{symbol_name(symbol.name)} \in {inside}"
 
 
@@ -144,6 +149,8 @@ class _Sheet:
             heading=label.name,
             room=width,
         )
+        if self.letter in printer.taken:  # such as the natural coordinate of a family whose parameter is θ
+            self.letter = rf"\boldsymbol{{{self.letter}}}"
         if r"\psi" in self.letter:
             printer.taken.add(r"\psi")
         self.order = "" if label.order is None else f"({printer.script(sympy.S(label.order))})"
@@ -167,7 +174,7 @@ class _Sheet:
         stacked = self.letter == r"\Gamma" and self.formula.variance == "udd"
         letter = self.letter
         if (scripts or self.order) and (is_raised(letter) or "_" in letter):
-            letter = f"({letter})" if scripts and "_" in letter else f"{{{letter}}}"
+            letter = f"({letter})"
         if not self.order:
             return letter + ("" if stacked else "{}").join(scripts)
         if runs and runs[0][0] == "^":

@@ -29,7 +29,9 @@ _WIDTHS = {
     **_each(r"\log \exp \sin \cos \tan \cot \sec \csc \det \binom \sum \int \prod", 18.0),
     **_each(r"\sinh \cosh \tanh \coth \max \min \qquad", 22.0),
     **_each(r"\arcsin \arccos \arctan", 31.0),
-    **_each(r"\mathrm \mathbb \text \underline \hat \dot \ddot \bar \tilde \displaystyle \!", 0.0),
+    **_each(
+        r"\mathrm \mathbb \text \boldsymbol \underline \hat \dot \ddot \bar \tilde \displaystyle \!", 0.0
+    ),
     **_each(r"\Gamma \Delta \Theta \Lambda \Pi \Sigma \Phi \Psi \Omega \nabla", 8.4),
     **_each(r"\, \operatorname", 1.7),
     **{"\\ ": 3.4, r"\quad": 10.0},

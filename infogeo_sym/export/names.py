@@ -53,7 +53,7 @@ def _in_text(cluster: str) -> str:
         return rf"\ensuremath{{{_BY_CHARACTER[cluster]}}}"
     if cluster.isspace():
         return " "
-    base, *marks = unicodedata.normalize("NFD", cluster)
+    base, *marks = list(unicodedata.normalize("NFD", cluster))
     if not (base.isascii() and base.isprintable() and all(mark in _ACCENTS for mark in marks)):
         return "".join(f"{{[U+{ord(c):04X}]}}" for c in cluster)
     for mark in marks:

@@ -24,7 +24,7 @@ class Parts:
         self.inventory = subexpressions(*self.exprs)
         names = [part.name for part in self.inventory if part.is_Symbol]
         names += [part.func.__name__ for part in self.inventory if part.is_Function]
-        initials = {name[:1] for name in (*names, *taken)}
+        initials = {name[:1] for name in (*names, *taken) if not name[1:2].isalpha()}
         longest = max(map(len, (*names, *taken)), default=1)
         self.letter = next((c for c in "APQUVWZDFHM" if c not in initials), "A" * (longest + 1))
         binders = (

@@ -177,7 +177,9 @@ class Printer(Notation):
     def _is_tall(self, base: Any) -> bool:
         """Whether a factor belongs after a fraction, since on top of one its own signs would shrink."""
         if base in self.parts.chosen or not isinstance(base, Total):
-            return base not in self.parts.chosen and isinstance(base, sympy.Integral | sympy.Sum)
+            return base not in self.parts.chosen and isinstance(
+                base, sympy.Integral | sympy.Sum | sympy.Piecewise
+            )
         return any(n < 0 or self._is_tall(inner) for term in base.terms for inner, n in term.factors)
 
     def restart(self) -> bool:

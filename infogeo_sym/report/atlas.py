@@ -5,7 +5,8 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 from tqdm import tqdm
 
 import infogeo_sym as ig
+from infogeo_sym.algebra.lock import LOCK
 from infogeo_sym.errors import InfoGeoError, InputError, LimitError
 from infogeo_sym.report import sheet
 from infogeo_sym.report.document import Markup, markup
@@ -22,6 +24,10 @@ from infogeo_sym.report.sheet import ENTRIES, Part
 SHEET_SECONDS, ATLAS_SECONDS = 20.0, 2.0  # of CPU time, for one quantity
 SHEET_ROWS, ATLAS_ROWS = 400, 45  # lines, for one quantity
 READING_SECONDS = 30.0  # at the least, to read a family and check its density
+
+
+class _Bar(tqdm):
+    monitor_interval = 0  # no watching thread, since this process forks
 
 
 @dataclass
@@ -53,9 +59,10 @@ def _obstacle(job: Job, name: str) -> str | None:
     return next((need for need in ENTRIES[name].needs if job.parts[need].outcome in stops), None)
 
 
-def _work(job: Job, pipe: Any) -> None:
+def _work(job: Job, pipe: Any, other_end: Any) -> None:
     """Send the job after each part that is added to it, or the refusal of the family itself."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C, and ends this process
+    other_end.close()  # so that sending fails, and does not wait for ever, if the parent is gone
     page = markup(job.format)
     _allow(max(job.seconds, READING_SECONDS))
     try:
@@ -95,6 +102,16 @@ def _timed_out(job: Job, status: int | None) -> None:
     job.parts[name] = sheet.remark(name, "unfinished", page, *words)
 
 
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Hold off Ctrl-C and other threads, so that a new process is never half started or born locked."""
+    with LOCK, ExitStack() as stack:
+        if hasattr(signal, "pthread_sigmask"):
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
+
+
 def _run(jobs: list[Job], processes: int, done: Callable[[], Any]) -> None:
     """Fill in every job. A process that runs out of time is followed by one that skips that quantity."""
     queue = list(range(len(jobs)))[::-1]
@@ -104,9 +121,10 @@ def _run(jobs: list[Job], processes: int, done: Callable[[], Any]) -> None:
             while queue and len(running) < processes:
                 ours, theirs = multiprocessing.Pipe(duplex=False)
                 k = queue.pop()
-                process = multiprocessing.Process(target=_work, args=(jobs[k], theirs), daemon=True)
-                process.start()
-                running[ours] = k, process
+                process = multiprocessing.Process(target=_work, args=(jobs[k], theirs, ours), daemon=True)
+                with _undisturbed():
+                    process.start()
+                    running[ours] = k, process
                 theirs.close()
             pipe: Any
             for pipe in wait(list(running)):
@@ -147,7 +165,7 @@ def _blocks(job: Job, page: Markup) -> list[str]:
 def _summary(jobs: list[Job], page: Markup) -> str:
     names = ("metric", "cubic", "scalar_curvature", "entropy")
     words = {
-        "open": "integral or sum",
+        "open": "integral/sum",
         "absent": "none",
         "unfinished": "not reached",
         "closed": "closed form",
@@ -180,8 +198,7 @@ def report(
     work = [Job(name, format, seconds or allowed, most_rows) for name in names]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     _ = ig.load, ig.catalog  # imported once here, for every process that is forked
-    tqdm.monitor_interval = 0  # its watching thread would not survive a fork
-    with tqdm(total=len(work), unit="family", disable=not progress) as bar:
+    with _Bar(total=len(work), unit="family", disable=not progress) as bar:
         _run(work, jobs or cores, bar.update)
     conventions = [
         page.section("Conventions", 1 + (len(work) == 1), new_page=len(work) > 1),

@@ -31,8 +31,10 @@ PREAMBLE = r"""\documentclass[10pt,a4paper]{article}
 \allowdisplaybreaks
 \raggedbottom
 \setlength{\jot}{5pt}
-\setlength{\emergencystretch}{6em}
+\sloppy
+\setlength{\emergencystretch}{20em}
 \setcounter{tocdepth}{1}
+\makeatletter\renewcommand*{\l@section}{\@dottedtocline{1}{0pt}{2.5em}}\makeatother
 \setcounter{secnumdepth}{1}
 \renewcommand{\labelitemi}{$\bullet$}
 % A last resort for a line that cannot be broken: shrink it to the width given.
@@ -215,6 +217,8 @@ class Markdown(Markup):
 
     def document(self, title: str, blocks: Iterable[str], *, contents: bool = False) -> str:
         blocks = list(filter(None, blocks))
+        if not any(block.startswith("## ") for block in blocks):  # skip no level below the title
+            blocks = [block[1:] if block.startswith("###") else block for block in blocks]
         titles = [block.partition("\n")[0][3:] for block in blocks if block.startswith("## ")] * contents
         links = (f"[{t}](#{re.sub(r'[^-_ a-z0-9]', '', t.lower()).replace(' ', '-')})" for t in titles)
         return "\n\n".join(filter(None, [f"# {title}", self.items(links), *blocks])) + "\n"
