@@ -1,0 +1,202 @@
+"""One-sided limits by leading terms, in bounded time: a limit is either proved or refused.
+
+Every quantity is written c·exp(L)(1 + o(1)) as t → ∞, with c free of t and L an exact element of the
+field. Two such orders are compared by the limit of their difference, which is a simpler problem, down to
+the iterated logarithms of t. Nothing is expanded, so leading terms that cancel give `UndecidedLimit`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import sympy
+
+from infogeo_sym.algebra import powers
+from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.field import Field, Generator
+from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.zero import is_nonzero
+from infogeo_sym.errors import UnsupportedError
+
+DEPTH = 40
+LOGARITHMS = 4  # t, log t, log log t, …
+
+
+class UndecidedLimit(UnsupportedError):
+    """The leading terms do not settle a limit."""
+
+
+@dataclass(frozen=True)
+class Infinite:
+    """An infinite limit with the sign of `direction`, wherever that is not zero."""
+
+    direction: Element
+
+    @property
+    def expr(self) -> sympy.Expr:
+        """±oo, or `zoo` for a size that grows without bound with a sign that is not the same everywhere."""
+        sign = self.direction.field.signs.of(self.direction)
+        return sympy.oo * sign if sign else sympy.zoo
+
+
+Lead = tuple[Element, Element]  # (c, L)
+
+
+class Growth:
+    """Limits in a field as its new symbol `t` tends to +∞."""
+
+    def __init__(self, field: Field) -> None:
+        self.field = field
+        self.symbol = field.local("t", Range(field.constant(16)))
+        self.t = field.symbol(self.symbol)
+        self._scale = [self.t]
+        for _ in range(LOGARITHMS):
+            self._scale.append(powers.log(self._scale[-1]))
+        self._leads: dict[Element, Lead] = {}
+        self._depth = 0
+
+    def toward(self, end: Element | None, side: int) -> Element:
+        """A point that tends to the lower (−1) or the upper (+1) end of a range; None is an infinite end."""
+        return self.t * side if end is None else end - side / self.t
+
+    def limit(self, element: Element) -> Element | Infinite:
+        if not element.depends_on(self.symbol):
+            return element
+        if (slope := self._on_scale(element)) is not None:
+            return Infinite(slope)
+        self._depth += 1
+        try:
+            if self._depth > DEPTH:
+                raise UndecidedLimit("the limit is nested too deeply")
+            return self._limit(element)
+        finally:
+            self._depth -= 1
+
+    def _limit(self, element: Element) -> Element | Infinite:
+        finite, growing = self.field.zero, []
+        # Terms that die are dropped first: their order among themselves may depend on the parameters.
+        for c, order in self._terms(element):
+            size = self._signed_limit(order)
+            if isinstance(size, Element):
+                finite = finite + c * powers.exp(size)
+            elif size > 0:
+                growing.append((c, order))
+        return Infinite(self._largest(growing)[0]) if growing else finite
+
+    def _on_scale(self, element: Element) -> Element | None:
+        """The leading coefficient of a linear combination of the iterated logarithms."""
+        moving = self.field.dependents(self.symbol)
+        if element.bottom().support & moving:
+            return None
+        found = element.collect(moving)
+        keys = [((e.support.bit_length() - 1, 1),) for e in self._scale]
+        return next(found[k] for k in keys if k in found) if found.keys() <= {(), *keys} else None
+
+    def _sign(self, element: Element) -> int:
+        for sign in (1, -1):
+            if self.field.signs.is_positive(element * sign):
+                return sign
+        raise UndecidedLimit(f"the limit depends on the sign of {element.expr}")
+
+    def _signed_limit(self, element: Element) -> Element | int:
+        value = self.limit(element)
+        return self._sign(value.direction) if isinstance(value, Infinite) else value
+
+    def _terms(self, element: Element) -> list[Lead]:
+        field, moving = self.field, self.field.dependents(self.symbol)
+        scale, shift = field.one, field.zero
+        for number, power in element.below.items():
+            c, order = self.lead(field.factor(number))
+            scale, shift = scale / c**power, shift - order * power
+        terms = []
+        for monomial, c in element.top().collect(moving).items():
+            parts = [(self.lead(field.generators[index].element), power) for index, power in monomial]
+            terms.append(
+                (
+                    field.product([c, scale, *(lead[0] ** power for lead, power in parts)]),
+                    field.sum([shift, *(lead[1] * power for lead, power in parts)]),
+                )
+            )
+        return terms
+
+    def _largest(self, terms: list[Lead]) -> Lead:
+        c, order = terms[0]
+        for other, other_order in terms[1:]:
+            gap = self._signed_limit(other_order - order)
+            if isinstance(gap, Element):
+                c = c + other * powers.exp(gap)
+            elif gap > 0:
+                c, order = other, other_order
+        if not is_nonzero(c):
+            raise UndecidedLimit("the leading terms cancel")
+        return c, order
+
+    def lead(self, element: Element) -> Lead:
+        """(c, L) with element ~ c·exp(L)."""
+        if not element.depends_on(self.symbol):
+            return element, self.field.zero
+        if element not in self._leads:
+            first = self.field.members(element.support)[0]
+            self._leads[element] = (
+                self._generator(first) if first.element == element else self._largest(self._terms(element))
+            )
+        return self._leads[element]
+
+    def _generator(self, generator: Generator) -> Lead:
+        one = self.field.one
+        if generator.element in self._scale[:-1]:
+            return one, self._scale[self._scale.index(generator.element) + 1]
+        if generator.power is not None:
+            base, exponent = generator.power
+            if base.element is None or exponent.depends_on(self.symbol):
+                return one, powers.log(generator.element)
+            c, order = self.lead(base.element)
+            return powers.power(c, exponent), order * exponent
+        if generator.kind == "abs":
+            c, order = self.lead(generator.args[0])
+            return powers.absolute(c), order
+        if generator.kind == "log":
+            c, order = self.lead(generator.args[0])
+            size = self._signed_limit(order)
+            if not isinstance(size, Element):
+                return self.lead(order)
+            value = powers.log(c) + size
+            return (value, self.field.zero) if is_nonzero(value) else self.lead(generator.args[0] - 1)
+        return self._special(generator.expr)
+
+    def _special(self, expr: sympy.Expr) -> Lead:
+        field, kind = self.field, expr.func
+        refusal = UndecidedLimit(f"the growth of {kind.__name__} is not known")
+        if kind not in _SMOOTH or any(arg.has(self.symbol) for arg in expr.args[:-1]):
+            raise refusal
+        z = field.convert(expr.args[-1])
+        end, root_pi = self._signed_limit(z), field.convert(sympy.sqrt(sympy.pi))
+        if isinstance(end, Element):
+            if kind in (sympy.erf, sympy.atan) and not end:
+                return self.lead(z * 2 / root_pi if kind is sympy.erf else z)
+            if kind in (sympy.erf, sympy.erfc, sympy.atan) or field.signs.is_positive(end):
+                value = field.convert(kind(*expr.args[:-1], end.expr, evaluate=False))
+                if is_nonzero(value):
+                    return value, field.zero
+            raise refusal
+        if kind in (sympy.erf, sympy.atan):
+            return (field.one if kind is sympy.erf else root_pi**2 / 2) * end, field.zero
+        if end < 0:
+            if kind is sympy.erfc:
+                return field.constant(2), field.zero
+            raise refusal
+        log, root_two = powers.log(z), powers.sqrt(field.constant(2))
+        if kind is sympy.polygamma and expr.args[0] == 0:
+            return self.lead(log)
+        laws = {
+            sympy.gamma: (root_two * root_pi, z * log - z - log / 2),
+            sympy.erfc: (1 / root_pi, -z * z - log),
+            sympy.besseli: (1 / (root_two * root_pi), z - log / 2),
+            sympy.besselk: (root_pi / root_two, -z - log / 2),
+        }
+        if kind not in laws:
+            raise refusal
+        return laws[kind]
+
+
+_SMOOTH = (sympy.gamma, sympy.polygamma, sympy.erf, sympy.erfc, sympy.atan, sympy.besseli, sympy.besselk)

@@ -1,0 +1,114 @@
+"""The estimator that minimises a score over a family: its equation, influence function and variance."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Expr
+
+from infogeo_sym.algebra.calculus import differentiate
+from infogeo_sym.algebra.lock import cached
+from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.zero import decide_zero
+from infogeo_sym.errors import StructureError
+from infogeo_sym.geometry import formulas
+from infogeo_sym.geometry.components import Components, Index, symmetric, unsymmetric
+from infogeo_sym.scores.diagonal import Diagonal, Moments, on_diagonal
+from infogeo_sym.scores.functional import F, G, mapped, slotted
+
+mean = sympy.Function("mean", real=True)  # over the data
+
+Feature = tuple[Expr, Index]  # K(p(x)) · ∏ s_i(x)
+
+
+class Estimator(Diagonal):
+    """A score's slots are means over the data, ⟨f U(g)⟩, or integrals of the model, ⟨V(g)⟩."""
+
+    @cached
+    def _terms(self) -> list[dict[Feature, Element]]:
+        """ψ_i = −∂/∂ε ∂′_i S((1 − ε)p + εδ_x, p), as coefficients of features whose means are then taken off."""
+        found = []
+        data = {s: t / F for s, t in self.integrands.items() if t.has(F)}
+        for i in self.moments.chart.axes:
+            terms: dict[Feature, Element] = {}
+            for slot, u in data.items():
+                bend = self.field.dot(
+                    (weight, self.moments(kernel, [i]))
+                    for other, kernel in self._moving([(G, i)]).items()
+                    if (weight := self.slope(slot, other))
+                )
+                for key, c in [((on_diagonal(u, [G]), (i,)), self.slope(slot)), ((on_diagonal(u), ()), bend)]:
+                    terms[key] = terms.get(key, self.field.zero) - c
+            found.append({key: c for key, c in terms.items() if c and key[0] != 0})
+        return found
+
+    def _mean(self, i: int) -> Element:
+        return self.field.dot((c, self.moments(F * k, axes)) for (k, axes), c in self._terms[i].items())
+
+    @cached
+    def _inverse(self) -> Components:
+        metric = self.metric
+        for i in self.moments.chart.axes:
+            if decide_zero(self.variation((G, i)), count=2).witness is not None:
+                raise StructureError(
+                    f"the score is not stationary in {self.moments.chart.coordinates[i]} at the true model, so it "
+                    "is not proper and its estimator is not consistent; `is_proper()` gives a witness"
+                )
+        return formulas.invert(metric)[0]
+
+    @cached
+    def estimating_function(self) -> Components:
+        def component(i: int) -> Element:
+            convert, pointwise = self.field.convert, self.moments.pointwise
+            return self.field.dot(
+                (c, convert(pointwise(*f))) for f, c in self._terms[i].items()
+            ) - self._mean(i)
+
+        return self.moments.table(1, component, unsymmetric, self.metric)
+
+    @cached
+    def influence(self) -> Components:
+        """IF = H⁻¹ψ, where H is the induced metric."""
+        return formulas.contract(self.estimating_function, 0, self._inverse)
+
+    @cached
+    def variance(self) -> Components:
+        """E[IF IFᵀ] = H⁻¹ E[ψψᵀ] H⁻¹."""
+
+        def filling(i: int, j: int) -> Element:
+            second = self.field.dot(
+                (c * d, self.moments(F * k * l, (*left, *right)))
+                for (k, left), c in self._terms[i].items()
+                for (l, right), d in self._terms[j].items()
+            )
+            return second - self._mean(i) * self._mean(j)
+
+        half = formulas.contract(self.moments.table(2, filling, symmetric, self.metric), 0, self._inverse)
+        return formulas.contract(half, 1, self._inverse, symmetric)
+
+    @cached
+    def fisher_inverse(self) -> Components:
+        return formulas.invert(self.moments.table(2, lambda i, j: self.moments(F, (i, j))))[0]
+
+
+def estimating_equations(moments: Moments, formula: Expr) -> list[sympy.Eq]:
+    """∂S(data, p)/∂θ_i = 0, with `mean(…)` for an average over the data."""
+    (outer,), integrands = slotted(mapped(moments.adopt(formula)))
+
+    def slot_value(integrand: Expr, *axes: int) -> Expr:
+        data = integrand.has(F)
+        kernel = on_diagonal(integrand / F if data else integrand, [G] * len(axes))
+        if not data:
+            return moments(kernel, axes).expr
+        outside, inside = moments.field.convert(moments.pointwise(kernel, axes)).expr.as_independent(
+            *moments.family.sample, as_Add=False
+        )
+        return outside if inside == 1 else outside * mean(inside)
+
+    slopes = {slot: differentiate(outer, slot) for slot in integrands}
+    used = frozenset().union(*(slope.free_symbols for slope in slopes.values()))
+    values = {slot: slot_value(t) for slot, t in integrands.items() if slot in used}
+    sides = [
+        sympy.Add(*(slopes[slot].xreplace(values) * slot_value(t, i) for slot, t in integrands.items()))
+        for i in moments.chart.axes
+    ]
+    return [sympy.Eq(side, 0, evaluate=False) for side in sides]
