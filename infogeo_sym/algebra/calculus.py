@@ -234,3 +234,10 @@ def as_erfc(expr: Expr) -> tuple[Expr, Expr] | None:
             if constant.is_Rational and rest.func is sympy.erfc and constant == -2 * weight:
                 return -weight, -rest.args[0]
     return None
+
+
+def elementary(expr: Expr) -> Expr:
+    """With each function that defines `in_elementary_terms` written out, so that its kinks show."""
+    return expr.replace(
+        lambda part: hasattr(part, "in_elementary_terms"), lambda part: part.in_elementary_terms()
+    )

@@ -84,7 +84,7 @@ _RULES: dict[Any, Callable[..., Element]] = {
     sympy.acot: lambda z: special.atan(1 / z),
     sympy.asin: special.asin,
     sympy.acos: lambda z: special.pi(z.field) / 2 - special.asin(z),
-    sympy.asinh: lambda z: powers.log(z + powers.sqrt(z * z + 1)) if z.field.thorough else special.asinh(z),
+    sympy.asinh: special.asinh,
     sympy.acosh: lambda z: powers.log(z + powers.sqrt(z * z - 1)),
     sympy.atanh: lambda z: powers.log((1 + z) / (1 - z)) / 2,
     sympy.erf: special.erf,

@@ -21,7 +21,8 @@ Lazy = Callable[[], arb]  # a number at whatever precision is in force when it i
 Integrand = Callable[[Lazy], list[arb]]
 
 GUARD_BITS = 24
-FARTHEST = 25  # in t; the offset is then e^(±3.6e10) of its scale
+DIVERGENT = 25  # in t; terms that still grow at e^(±3.6e10) of the scale are taken never to fall
+FARTHEST = 400  # reached only by tails that fall like a power of log x
 LEVELS = 11
 _OCTAVES = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 19, 24, 30, 38, 48, 64, 90, 128, 200, 400, 1000)
 _budget: list[int] = []
@@ -59,7 +60,8 @@ def sample(f: Integrand, x: Lazy, floor: arb, *, extra: int = 0, accuracy: int =
     """f(x), at whatever precision makes it accurate or puts its error below `floor`; None if it has no value."""
     wanted, first = accuracy or ctx.prec - GUARD_BITS + 6, ctx.prec + (extra + 63) // 64 * 64
     bits, values = first, None
-    while bits <= min(limits.WORKING_BITS, 16 * first):
+    enough = 4 * first
+    while bits <= min(limits.WORKING_BITS, 4 * enough):
         _budget[0] -= 1 + bits // 1024
         if _budget[0] < 0:
             raise PrecisionError(
@@ -70,8 +72,12 @@ def sample(f: Integrand, x: Lazy, floor: arb, *, extra: int = 0, accuracy: int =
             size = magnitude(found)
         if size.is_finite():
             values = found
-            if size.rad() <= floor or size.rel_accuracy_bits() >= wanted or bits >= 4 * first:
+            if size.rad() <= floor or size.rel_accuracy_bits() >= wanted:
                 break
+        if bits == first:  # far out, Γ(x + a)/Γ(x) and the like lose as many bits as x has
+            enough += 2 * min(abs(_log2(x())), 1024)
+        if size.is_finite() and bits >= enough:
+            break
         bits *= 2
     return values
 
@@ -144,7 +150,7 @@ class _Side:
         """The integrand times d offset/dt, where 1/offset = 1/(scale·e^(sinh t)) + 1/length."""
         assert self.scale is not None
         scale, length = self.scale, self.length
-        with ctx.workprec(ctx.prec + 64):
+        with ctx.workprec(ctx.prec + 64 + 2 * int(float(abs(t)))):
             free = (scale * t.sinh().exp()).mid()
             weight = free * t.cosh() / (1 if length is None else (1 + free / length()) ** 2)
 
@@ -265,11 +271,13 @@ class _Rule:
         """Walk out in both directions until the terms are negligible."""
         floor, where = tolerance * tolerance * rough, self.side.anchor().str(6, radius=False)
         for end, direction in enumerate((-1, 1)):
-            last, growing = arb(0), False
+            last, growing, small = arb(0), False, False
             for k in itertools.count(end):
-                values = (
-                    self.side.node(self.f, self.step * k * direction, floor) if k <= 2 * FARTHEST else None
-                )
+                reach = 2 * (DIVERGENT if growing else FARTHEST)
+                values = self.side.node(self.f, self.step * k * direction, floor) if k <= reach else None
+                if values is None and small:  # a doubly exponential tail soon leaves even a ball's range
+                    self.reach[end] = k
+                    break
                 if values is None and k < 4:
                     raise DomainError(f"an integrand is not a finite real number beside {where}")
                 if values is None:
@@ -283,10 +291,10 @@ class _Rule:
                     v.abs_upper() <= tolerance * s or size <= floor
                     for v, s in zip(values, self.sizes, strict=True)
                 )
-                if k >= 4 and small and size <= last:
+                if k >= 4 and small and (size <= last or size <= floor):
                     self.reach[end] = k
                     break
-                last, growing = size, bool(size >= last)
+                last, growing = size, bool(magnitude(values) > last * 0.999)
 
     def halve(self, floor: arb) -> None:
         before, self.step = self.sums, self.step / 2

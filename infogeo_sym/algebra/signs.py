@@ -36,6 +36,7 @@ class Signs:
         self.field = field
         self._known: dict[int, Sign | None] = {}
         self._open: set[int] = set()
+        self._nonzero: set[int] = set()
         self._steps = 0
         self._ranges: dict[int, Range] = {}
         self._facts: list[tuple[Element, bool]] | None = None
@@ -86,7 +87,7 @@ class Signs:
                 return None
             if sign is not None and power % 2:
                 value *= sign.value
-            strict = strict and (power < 0 or (sign is not None and sign.strict))
+            strict = strict and (power < 0 or number in self._nonzero or (sign is not None and sign.strict))
         return Sign(value, strict)
 
     def of_factor(self, number: int) -> Sign | None:
@@ -123,9 +124,7 @@ class Signs:
                 self.assume(fact, strict=condition.rel_op in "<>")
         for condition in self.field.domain.where:
             if isinstance(condition, sympy.Ne) and (gap := self.field.convert(condition.lhs - condition.rhs)):
-                for number, power in gap.factored()[1].items():
-                    if power > 0 and (sign := self.of_factor(number)):
-                        self._known[number] = Sign(sign.value, True)
+                self._nonzero.update(gap.factored()[1])
 
     def assume(self, fact: Element, *, strict: bool) -> None:
         """Take it as given that fact ≥ 0, or > 0 if strict."""

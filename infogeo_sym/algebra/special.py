@@ -61,9 +61,11 @@ def _odd(
     field = z.field
     if not z:
         return z
+    if name == "asinh" and field.thorough:
+        return powers.log(z + powers.sqrt(z * z + 1))
     if _leads_negative(z):
         return -_odd(name, -z, slope, top)
-    if z.rational is not None and (value := getattr(sympy, name)(z.expr)).func.__name__ != name:
+    if not field.free_symbols(z) and not (value := getattr(sympy, name)(z.expr)).has(getattr(sympy, name)):
         return field.convert(value)
 
     def bounds() -> Range:

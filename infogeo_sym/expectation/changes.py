@@ -286,7 +286,8 @@ def candidates(term: Term, old: Variable) -> Iterator[Candidate]:
     present = field.members(_union(term.factors) & old.mask)
     if waves := [g for g in (*needed, *present) if g.kind in ("sin", "cos")]:
         yield from _angles(term, old, waves[::-1])
-        return
+        if old.low is not None and old.high is not None:
+            return
     simple = [
         g
         for g in needed

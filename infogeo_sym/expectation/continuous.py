@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from infogeo_sym.algebra import powers
 from infogeo_sym.errors import DivergenceError
-from infogeo_sym.expectation import bessel, changes, euler, gaussian, rational
+from infogeo_sym.expectation import bessel, changes, euler, fourier, gaussian, rational
 from infogeo_sym.expectation.shape import Shape
 from infogeo_sym.expectation.term import NotClosed, Record, Term, Variable, gathered
 
@@ -15,9 +15,11 @@ KERNELS: tuple[Callable[[Shape, Record], list[Term]], ...] = (
     gaussian.gaussian,
     gaussian.exponential,
     euler.gamma,
+    rational.power,
     euler.beta,
     rational.rational,
     bessel.bessel_k,
+    fourier.fourier,
 )
 DEPTH = 7
 ATTEMPTS = 60  # changes tried for one integrand; the catalogue's hardest success takes about a third

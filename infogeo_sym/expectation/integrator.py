@@ -141,6 +141,9 @@ def _implies(strong: Element, weak: Element) -> bool:
 
 
 def _inequality(core: Element) -> sympy.Basic:
+    coefficient, powers = core.factored()
+    if coefficient > 0 and powers and not any(power % 2 for power in powers.values()):
+        return sympy.Ne(core.field.product(map(core.field.factor, powers)).expr, 0, evaluate=False)
     generators = core.field.members(core.support)
     line = core.coefficients(generators[0].index) if len(generators) == 1 else []
     if len(line) == 2 and line[1].rational:
@@ -157,4 +160,5 @@ def _inequality(core: Element) -> sympy.Basic:
 
 def strongest(field: Field, conditions: Iterable[sympy.Basic]) -> tuple[sympy.Basic, ...]:
     """The inequalities that `positivity` made for several integrals, without those that others imply."""
-    return positivity(field.convert(c.gts) - field.convert(c.lts) for c in dict.fromkeys(conditions))
+    gaps = ((field.convert(c.lhs) - field.convert(c.rhs), c.rel_op) for c in dict.fromkeys(conditions))
+    return positivity(gap**2 if sign == "!=" else gap if ">" in sign else -gap for gap, sign in gaps)

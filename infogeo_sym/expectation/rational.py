@@ -1,6 +1,8 @@
-"""Rational functions, by partial fractions over linear and quadratic factors."""
+"""Integrands with elementary antiderivatives: rational functions, and powers and logarithms of one line."""
 
 from __future__ import annotations
+
+import math
 
 from infogeo_sym.algebra import powers, special
 from infogeo_sym.algebra.ring import Element
@@ -75,10 +77,46 @@ def _fraction(
         plain = 2 * special.atan(slope / powers.sqrt(room)) / powers.sqrt(room)
     else:
         raise NotClosed
-    if slope is None and len(pole) == 3 and not field.signs.of(room) and not field.signs.of(a):
-        raise NotClosed
     for n in range(1, k):
         edge = field.zero if slope is None or value is None else slope / value**n
         plain = (edge + plain * a * (4 * n - 2)) / (room * n)
     lead = top[1] / (2 * a)
     return lead * of_derivative() + (top[0] - lead * b) * plain
+
+
+def power(shape: Shape, record: Record) -> list[Term]:
+    """f^(s−1) log^j f for one linear f, by its antiderivative, on any interval where f is positive."""
+    variable, field = shape.variable, shape.constant.field
+    bases = list(dict.fromkeys([*shape.powers, *(g.args[0] for g in shape.logs)]))
+    line = variable.line(bases[0]) if len(bases) == 1 and not shape.exponent else None
+    if line is None:
+        raise NotClosed
+    (base,), u = bases, variable.element
+    (s,), multiplier = shape.over(base)
+    s, terms = s + 1, []  # (n, j, coefficient) of f^(s+n−1) log^j f
+    for (j,), part in shapes.by_logs(multiplier, base).items():
+        depth = shapes.pole_order(part, variable, base)
+        top = variable.polynomial(variable.at((u - line[0]) / line[1])(part * base**depth)) or []
+        terms += [(n - depth, j, c) for n, c in enumerate(top) if c]
+    results = []
+    for end, sign in ((variable.low, -1), (variable.high, 1)):
+        value = None if end is None else variable.at(end)(base)
+        if value is None:
+            record.require(-s - max(n for n, _, _ in terms), "at infinity")
+        elif not value:
+            record.require(s + min(n for n, _, _ in terms), "at an end of its range")
+        elif not field.signs.is_positive(value):
+            raise NotClosed
+        else:
+            log = powers.log(value)
+            total = field.dot((c * value**n, _power_antiderivative(s + n, j, log)) for n, j, c in terms)
+            results.append(shape.result(total * sign / line[1], s * log))
+    record.note("powers and logarithms of {}: an elementary antiderivative", base)
+    return results
+
+
+def _power_antiderivative(s: Element, j: int, log: Element) -> Element:
+    """∫ f^(s−1) log^j f df, divided by f^s."""
+    if not s:
+        return log ** (j + 1) / (j + 1)
+    return s.field.sum(log ** (j - k) * (-1) ** k * math.perm(j, k) / s ** (k + 1) for k in range(j + 1))

@@ -6,17 +6,19 @@ from typing import Any
 
 import sympy
 
-from infogeo_sym.algebra.calculus import log_derivative, replace_symbols, switches
+from infogeo_sym.algebra.calculus import elementary, log_derivative, replace_symbols, switches
 from infogeo_sym.algebra.domain import Domain, Range
 from infogeo_sym.algebra.lock import cached, exclusive
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError, InputError, NotNormalizedError
 from infogeo_sym.expectation.integrator import Integrator, Value, strongest
+from infogeo_sym.expectation.open import as_typed
 from infogeo_sym.expectation.term import Step
 from infogeo_sym.export.formula import Label
 from infogeo_sym.families import exponential, information, regularity
 from infogeo_sym.families.identities import Identities
 from infogeo_sym.geometry.chart import Chart
+from infogeo_sym.geometry.checking import checkable
 from infogeo_sym.geometry.components import Components, symmetric, unsymmetric
 from infogeo_sym.geometry.embedding import Embedding
 from infogeo_sym.geometry.manifold import Manifold
@@ -122,7 +124,7 @@ class Family(Manifold):
         _ = self.g  # infinite information is the first thing to report
         return information.moments(self, 3)[0]
 
-    @exclusive
+    @checkable
     def expectation(self, f: Any) -> Tensor:
         """E[f], for a formula in the sample variables or a vector or matrix of them, one entry for each coordinate.
 
@@ -133,7 +135,11 @@ class Family(Manifold):
         """
         table = reading.array(f, (self.dimension,) * reading.rank(f), self.chart.read, "the function")
         try:
-            values = {index: self.expected(entry) for index, entry in table.items()}
+            values = {index: self.expected(elementary(entry)) for index, entry in table.items()}
+            if cause := next(
+                filter(None, (information.divergence_everywhere(self, v) for v in values.values())), None
+            ):
+                raise cause
         except DivergenceError as error:
             raise DivergenceError(f"this expectation does not exist: {error}") from None
         conditions = strongest(self.chart.field, [c for value in values.values() for c in value.conditions])
@@ -143,7 +149,7 @@ class Family(Manifold):
             Components.of(self.chart, elements, symmetric if even else unsymmetric, conditions), Label("E")
         )
 
-    @exclusive
+    @checkable
     def entropy(self) -> Tensor:
         """−E[log p]."""
         field, structure = self.chart.field, self.structure
@@ -155,7 +161,25 @@ class Family(Manifold):
         if rest is not None and not rest.depends_on(*self.sample):
             return Tensor.scalar(self.chart, known - rest, "H", self.mass.conditions)
         value = self.expected(sympy.log(self.density, evaluate=False) if rest is None else rest.expr)
+        if cause := information.divergence_everywhere(self, value):
+            raise DivergenceError(f"the entropy does not exist: {cause}")
         return Tensor.scalar(self.chart, known - value.element, "H", value.conditions)
+
+    @exclusive
+    def explain(self) -> Any:
+        """The derivation of the metric as short steps; `.latex()` typesets them."""
+        from infogeo_sym.families.explanation import explanation
+
+        scores = [
+            Step("the score of {} is {}", pair) for pair in zip(self.coordinates, self.scores, strict=True)
+        ]
+        conditions = [Step("the metric exists where {}", (c,)) for c in self._second_moments[0].conditions]
+        steps = [*self.mass.steps, *scores, *self._second_moments[1], *conditions]
+        return explanation(steps, self.chart.domain.symbols, self.sample)
+
+    def by_definition(self) -> Family:
+        """This family with every expectation left as the integral that defines it."""
+        return _Literal(Chart(self.coordinates, self.constants, self.chart.domain), self.density, self.sample)
 
     def legendre(self) -> Any:
         """θ, η, ψ and φ of an exponential or a mixture family, in any parametrisation."""
@@ -165,9 +189,45 @@ class Family(Manifold):
 
     def kl(self, p: Any, q: Any, **options: Any) -> Tensor:
         """KL(p‖q) = ∫ p log(p/q) between two members, each a sequence of numbers or symbols."""
-        from infogeo_sym.families.divergences import kl
+        return _divergences().kl(self, p, q, **options)
 
-        return kl(self, p, q, **options)
+    def alpha_divergence(self, p: Any, q: Any, alpha: Any, **options: Any) -> Tensor:
+        """D_α(p, q); D_−1 is KL(p‖q) and D_1 is KL(q‖p)."""
+        return _divergences().alpha_divergence(self, p, q, alpha, **options)
+
+    def renyi(self, p: Any, q: Any, order: Any, **options: Any) -> Tensor:
+        """Rényi's divergence log(∫ p^a q^(1−a))/(a − 1)."""
+        return _divergences().renyi(self, p, q, order, **options)
+
+    def squared_hellinger(self, p: Any, q: Any, **options: Any) -> Tensor:
+        """H² = 1 − ∫ √(pq)."""
+        return _divergences().squared_hellinger(self, p, q, **options)
+
+    def bhattacharyya(self, p: Any, q: Any, **options: Any) -> Tensor:
+        """−log ∫ √(pq)."""
+        return _divergences().bhattacharyya(self, p, q, **options)
+
+    def chi_squared(self, p: Any, q: Any, **options: Any) -> Tensor:
+        """Pearson's ∫ (p − q)²/q."""
+        return _divergences().chi_squared(self, p, q, **options)
+
+    def jeffreys_divergence(self, p: Any, q: Any, **options: Any) -> Tensor:
+        """KL(p‖q) + KL(q‖p)."""
+        return _divergences().jeffreys_divergence(self, p, q, **options)
+
+    def jensen_shannon(self, p: Any, q: Any, **options: Any) -> Tensor:
+        """(KL(p‖m) + KL(q‖m))/2 with m = (p + q)/2."""
+        return _divergences().jensen_shannon(self, p, q, **options)
+
+    def f_divergence(self, p: Any, q: Any, f: Any, **options: Any) -> Tensor:
+        """∫ p f(q/p), for a convex f with f(1) = 0."""
+        return _divergences().f_divergence(self, p, q, f, **options)
+
+    def mle(self, data: Any = None, **options: Any) -> Any:
+        """The maximum-likelihood estimate, as an m-projection."""
+        from infogeo_sym.families.likelihood import mle
+
+        return mle(self, data, **options)
 
     def efron_curvature(self) -> Tensor:
         """Efron's γ², the squared e-curvature, which vanishes for an exponential family."""
@@ -192,6 +252,27 @@ class Family(Manifold):
         return Family(embedding.chart, replace_symbols(self.density, embedding.values), self.sample, mass)
 
 
+def _divergences() -> Any:
+    from infogeo_sym.families import divergences  # which builds on this module
+
+    return divergences
+
+
+class _Literal(Family):
+    @cached
+    def eta(self) -> None:  # type: ignore[override]
+        return None
+
+    def derive_metric(self) -> Components:
+        return information.by_definition(self, 2)
+
+    def derive_cubic(self) -> Components:
+        return information.by_definition(self, 3)
+
+    def closed_expectation(self, *factors: sympy.Expr) -> Value:
+        return Value(self.chart.field.convert(as_typed([self.density, *factors], self.space)))
+
+
 @exclusive
 def from_density(
     density: Any,
@@ -213,7 +294,9 @@ def from_density(
     declared = declare(parameters, constants, where, sample, given=(density,))
     if not declared.sample:
         raise InputError('declare the sample variables, such as sample={"x": "(0, oo)"}')
-    family = Family(Chart.declared(declared), reading.expression(density, declared.names), declared.sample)
+    family = Family(
+        Chart.declared(declared), elementary(reading.expression(density, declared.names)), declared.sample
+    )
     regularity.check_sign(family)
     if normalize:
         mass = regularity.total_mass(family)

@@ -12,7 +12,7 @@ import sympy
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import differentiate
 from infogeo_sym.algebra.ring import Element
-from infogeo_sym.errors import DivergenceError, InfiniteInformationError, PrecisionError
+from infogeo_sym.errors import DivergenceError, DomainError, InfiniteInformationError, PrecisionError
 from infogeo_sym.expectation.integrator import Value, strongest
 from infogeo_sym.expectation.term import Step
 from infogeo_sym.geometry.components import Components, Index, symmetric
@@ -32,9 +32,20 @@ def moments(family: Family, rank: int) -> tuple[Components, list[Step]]:
     )
     table = {index: value.element for index, value in values.items()}
     components = Components.of(chart, table, symmetric, conditions)
-    if not all(value.is_closed for value in values.values()):
-        _check_finite(family, components)
+    for index in ((i,) * rank for i in chart.axes):
+        if cause := divergence_everywhere(family, Value(table[index], conditions)):
+            raise _infinite(family, index, cause)
     return components, list(dict.fromkeys(step for value in values.values() for step in value.steps))
+
+
+def by_definition(family: Family, rank: int) -> Components:
+    """The same moments, each asked of the family as a plain expectation."""
+    return Components(
+        family.chart,
+        rank,
+        lambda *index: family.expected(*(family.scores[i] for i in index)).element,
+        symmetric,
+    )
 
 
 def _from_structure(family: Family) -> Callable[[Index], Value]:
@@ -104,26 +115,21 @@ def _infinite(family: Family, index: Index, cause: Exception) -> DivergenceError
     )
 
 
-def _check_finite(family: Family, components: Components) -> None:
-    """Refuse integrals that are seen to diverge at every point tried; one good point is enough."""
-    if len(family.sample) > 1 or family.density.has(sympy.core.function.AppliedUndef):
-        return
-    for i in family.chart.axes:
-        index, cause = (i,) * components.rank, None
-        if Value(components[index]).is_closed:
+def divergence_everywhere(family: Family, value: Value) -> DivergenceError | None:
+    """Why an open integral diverges, if it is seen to at every point tried; one good point is enough."""
+    if value.is_closed or len(family.sample) > 1 or value.element.expr.has(sympy.core.function.AppliedUndef):
+        return None
+    domain, cause = family.parameter_domain.extended({}, value.conditions), None
+    domain = domain.covering(value.element.field.free_symbols(value.element))
+    for point in itertools.chain(
+        itertools.islice(domain.points(), 4), itertools.islice(domain.points(far=True), 8)
+    ):
+        try:
+            next(balls.enclosures([value.element.expr], point, 40))
+        except DivergenceError as error:
+            cause = error
+        except (PrecisionError, DomainError):
             continue
-        domain = family.parameter_domain.extended({}, components.conditions)
-        for point in itertools.chain(
-            itertools.islice(domain.points(), 4), itertools.islice(domain.points(far=True), 8)
-        ):
-            try:
-                next(balls.enclosures([components[index].expr], point, 40))
-            except DivergenceError as error:
-                cause = error
-            except PrecisionError:
-                continue
-            else:
-                break
         else:
-            if cause is not None:
-                raise _infinite(family, index, cause)
+            return None
+    return cause

@@ -16,6 +16,7 @@ from infogeo_sym.errors import InputError, LimitError
 from infogeo_sym.expectation.integrator import Value
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.chart import Chart
+from infogeo_sym.geometry.checking import checkable
 from infogeo_sym.geometry.components import Components, symmetric
 from infogeo_sym.geometry.constructors import Given
 from infogeo_sym.geometry.manifold import Manifold
@@ -66,7 +67,7 @@ class Product(Family):
     def derive_cubic(self) -> Components:
         return self._added(lambda family: family.c)
 
-    @exclusive
+    @checkable
     def entropy(self) -> Tensor:
         return Tensor(self._added(lambda family: family.entropy().components), "H")
 

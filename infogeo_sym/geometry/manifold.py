@@ -13,6 +13,7 @@ from infogeo_sym.errors import InputError
 from infogeo_sym.export.formula import Label
 from infogeo_sym.geometry import formulas
 from infogeo_sym.geometry.chart import Chart
+from infogeo_sym.geometry.checking import checkable
 from infogeo_sym.geometry.components import Components, symmetric
 from infogeo_sym.geometry.connection import Connection
 from infogeo_sym.geometry.embedding import Embedding, read_embedding
@@ -82,23 +83,27 @@ class Manifold:
         ranges = ", ".join(f"{x} in {self.chart.domain.range_of(x)}" for x in self.coordinates)
         return f"<{self.name or type(self).__name__}: {ranges}>"
 
+    @checkable
     def metric(self) -> Tensor:
         """g_ij."""
         return Tensor(self.g, "g")
 
+    @checkable
     def inverse_metric(self) -> Tensor:
         """g^ij."""
         return Tensor(self.g_inverse, "g", "uu")
 
+    @checkable
     def cubic(self) -> Tensor:
         """C_ijk, the Amari–Chentsov tensor."""
         return Tensor(self.c, "C")
 
+    @checkable
     def determinant(self) -> Tensor:
         """det g."""
         return Tensor(self._inversion[1], Label("det_g"))
 
-    @exclusive
+    @checkable
     def volume_element(self) -> Tensor:
         """√|det g|."""
         return Tensor(
@@ -116,26 +121,32 @@ class Manifold:
         """Any connection, from Γ^k_ij at [k][i][j] or from a mapping of the non-zero ones by (k, i, j)."""
         return Connection(self, upper=self.tensor(christoffel, "udd").components)
 
+    @checkable
     def connection(self, alpha: Any = 0) -> Tensor:
         """Γ^(α)_ij,k at [i, j, k]."""
         return self.nabla(alpha).connection()
 
+    @checkable
     def christoffel(self, alpha: Any = 0) -> Tensor:
         """Γ^k_ij at [k, i, j]."""
         return self.nabla(alpha).christoffel()
 
+    @checkable
     def riemann(self, alpha: Any = 0) -> Tensor:
         """R^l_kij at [l, k, i, j], where R(∂_i, ∂_j)∂_k = R^l_kij ∂_l."""
         return self.nabla(alpha).riemann()
 
+    @checkable
     def ricci(self, alpha: Any = 0) -> Tensor:
         """Ric_jk = R^i_kij."""
         return self.nabla(alpha).ricci()
 
+    @checkable
     def scalar_curvature(self, alpha: Any = 0) -> Tensor:
         """g^jk Ric_jk. Spheres are positive, and the normal family has −1."""
         return self.nabla(alpha).scalar_curvature()
 
+    @checkable
     def sectional_curvature(self, i: Any = 0, j: Any = 1, alpha: Any = 0) -> Tensor:
         """K(i, j) = g_il R^l_jij / (g_ii g_jj − g_ij²); the normal family has −1/2."""
         return self.nabla(alpha).sectional_curvature(i, j)
@@ -236,6 +247,7 @@ class Manifold:
 
         return distance(self, p, q, **options)
 
+    @checkable
     def bias(self) -> Tensor:
         """n times the first-order (Cox–Snell) bias of the maximum-likelihood estimator."""
         from infogeo_sym.geometry.inference import bias

@@ -20,6 +20,7 @@ from infogeo_sym.errors import DomainError, InputError, LimitError
 from infogeo_sym.export import latex, text
 from infogeo_sym.export.formula import Formula, Label
 from infogeo_sym.export.latex import WIDTH
+from infogeo_sym.geometry import checking
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, needs, unsymmetric
 from infogeo_sym.syntax import reading
@@ -37,6 +38,7 @@ class Tensor:
     """
 
     _op_priority = 20.0  # so that SymPy leaves `expr * tensor` to this class
+    origin: tuple[Any, str, tuple[Any, ...], dict[str, Any]] | None = None  # the call that made it
 
     def __init__(self, components: Components, label: Label | str = "T", variance: str | None = None) -> None:
         self.components, self.chart = components, components.chart
@@ -174,6 +176,11 @@ class Tensor:
         values = dict(zip(exprs, balls.evaluate(exprs, point, digits, vanishes), strict=True))
         flat = [balls.signed(values.get(expr), sign) for expr, sign in formula.layout()]
         return _nest(flat, self.shape)
+
+    @exclusive
+    def check(self, at: Any = None, digits: int = 10) -> checking.Check:
+        """Compare with plain quadrature of the definition, which uses no closed form, at `at` or at sample points."""
+        return checking.check(self, at, digits)
 
     def lambdify(self, **options: Any) -> Callable[..., Any]:
         """A numeric function f(*coordinates, *constants); arguments broadcast, and the tensor's axes come last.

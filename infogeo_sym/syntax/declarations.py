@@ -137,6 +137,11 @@ def declare(
         name: sympy.ImmutableMatrix([[names[e] for e in row] for row in b.rows]) for name, b in blocks.items()
     }
     implied = [condition for block in blocks.values() for condition in block.where]
+    implied += [
+        sympy.Ne(s, 0, evaluate=False)
+        for s in domain.symbols
+        if s.is_nonzero and s.is_positive is s.is_negative
+    ]
     domain = domain.extended(
         {}, [*reading.conditions(implied, names), *reading.conditions(where, arrays | names)]
     )
