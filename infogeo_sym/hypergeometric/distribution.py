@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import numbers
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,7 +19,7 @@ from infogeo_sym.hypergeometric.fibre import Fibre, fibre_of
 from infogeo_sym.hypergeometric.gaussian import GaussianLimit
 from infogeo_sym.hypergeometric.lattice import Matrix, Vector, dot
 from infogeo_sym.hypergeometric.mle import ConditionalMLE, for_each
-from infogeo_sym.hypergeometric.piece import term
+from infogeo_sym.hypergeometric.piece import Piece
 from infogeo_sym.hypergeometric.polytope import NewtonPolytope
 
 ENTRY = 1_000  # the largest |A_ij|
@@ -221,19 +222,43 @@ class AHypergeometric:
     def probability(self, p: Any = None, u: Any = None, *, digits: int | None = None) -> Any:
         """P(U = u), by default for the observed table; 0 off the fibre."""
         (weights, bits), point = self._weights(p, digits), self._counts(u)
+        event = (
+            Fibre(self._cells, [Piece(range(self._cells), point)])
+            if self._margins(point) == self.beta
+            else None
+        )
+        return self._chance(event, weights, bits)
+
+    @exclusive
+    def cell_probability(self, cell: Any, count: int, p: Any = None, *, digits: int | None = None) -> Any:
+        """P(U_j = count) = (p_j^count/count!) Z′(β − count·a_j)/Z(β), where Z′ is without the cell."""
+        (weights, bits), j, count = self._weights(p, digits), self.column(cell), values.whole(count, "count")
+        less = tuple(b - count * row[j] for row, b in zip(self.A, self.beta, strict=True))
+        rest = fibre_of(self.A, less, [k for k, x in enumerate(weights) if k != j and x != 0])
+        return self._chance(rest and Fibre(self._cells, [*rest.pieces, Piece([j], [count])]), weights, bits)
+
+    def _chance(self, event: Fibre | None, weights: list[sympy.Expr], bits: int | None) -> Any:
+        """The probability of a part of the fibre."""
         fibre = self._nonempty(weights)
-        if self._margins(point) != self.beta:
+        if event is None or any(count and x == 0 for count, x in zip(event.point(), weights, strict=True)):
             return mpmath.mpf(0) if bits else sympy.S.Zero
 
         def ratio(p: list[Any], exact: bool) -> Any:
-            return term(p, point, exact=exact) / fibre.moments(p, 0, exact=exact).normalizer
+            return event.moments(p, 0, exact=exact).normalizer / fibre.moments(p, 0, exact=exact).normalizer
 
         if bits:
             return self._numerically(weights, bits, lambda p: values.confirmed([ratio(p, False)], bits))[0]
         if all(x.is_Rational for x in weights):
             return values.to_rational(ratio(list(map(values.to_fmpq, weights)), True))
-        polynomial = symbolic.Polynomial(fibre, weights)
-        return polynomial.ratio(lambda v: v == point)
+        return symbolic.Polynomial(fibre, weights).ratio(set(event.points()).__contains__)
+
+    def column(self, cell: Any) -> int:
+        """The column of A for a cell: its own number, or in a table also its index, such as (0, 1)."""
+        if not (isinstance(cell, numbers.Integral) and 0 <= int(cell) < self._cells):
+            raise InputError(
+                f"{cell!r:.60} is not a cell; the columns of A are numbered 0 to {self._cells - 1}"
+            )
+        return int(cell)
 
     @exclusive
     def fibre(self) -> list[Vector]:
@@ -315,7 +340,7 @@ class AHypergeometric:
         )
 
     def ips(self, p: Any = None, *, digits: int = 15) -> Any:
-        """The limit m of iterative proportional scaling from p. It approximates E[U], and is not equal to it."""
+        """The limit m of iterative proportional scaling from p. It is near E[U], and not equal to it."""
         return self.gaussian_limit(p, digits=digits).mean
 
     @exclusive
@@ -336,6 +361,6 @@ class AHypergeometric:
 
     @exclusive
     def manifold_basis(self) -> Matrix:
-        """`kernel_basis()`, or if the Newton polytope is thinner than the kernel, a basis of its directions."""
+        """`kernel_basis()`, or for a Newton polytope thinner than the kernel, a basis of its directions."""
         normals = lattice.nullspace(self._nonempty().directions(), self._cells)
         return lattice.kernel_basis(list(map(lattice.primitive, normals)), self._cells)

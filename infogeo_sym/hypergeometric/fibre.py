@@ -73,6 +73,9 @@ class Fibre:
         found = [self._spread([(piece, row)]) for piece in self.pieces for row in piece.directions]
         return sorted(found, key=lattice.last_nonzero)
 
+    def point(self) -> Vector:
+        return self._spread((piece, piece.base) for piece in self.pieces)
+
     def size(self) -> int:
         return math.prod(piece.size() for piece in self.pieces)
 
@@ -150,7 +153,7 @@ def _pieces(cells: Sequence[int], rows: Matrix, beta: Vector, method: str) -> li
             table = twoway.some_table(*found)
             if table is None or tuple(dot(row, table) for row in rows) != beta:
                 return None
-            return twoway.pieces_through(cells, found[0], table, holonomic=method == "holonomic")
+            return twoway.pieces_through(cells, found[0], table, only_walk=method == "holonomic")
         if len(lattice.nullspace(rows, len(cells))) <= 1:
             point = lattice.integer_solution(rows, beta)
             if point is None:

@@ -1,4 +1,4 @@
-"""The scaled table m that iterative proportional scaling finds, and the Gaussian limit around it."""
+"""The Gaussian limit of an A-hypergeometric distribution."""
 
 from __future__ import annotations
 
@@ -10,57 +10,12 @@ import mpmath
 import sympy
 from flint import arb, arb_mat
 
-from infogeo_sym.algebra.lock import precision
+from infogeo_sym.algebra.lock import cached, without_caches
 from infogeo_sym.errors import DomainError
 from infogeo_sym.hypergeometric import lattice, values
 from infogeo_sym.hypergeometric.cones import real_support
 from infogeo_sym.hypergeometric.lattice import Matrix, Vector, dot
-from infogeo_sym.hypergeometric.newton import Local, maximize
-
-_SWEEPS = 8
-
-
-def independent_rows(rows: Matrix) -> list[int]:
-    dependent = {
-        lattice.last_nonzero(row) for row in lattice.nullspace(list(zip(*rows, strict=True)), len(rows))
-    }
-    return [i for i in range(len(rows)) if i not in dependent]
-
-
-def scaled(rows: Matrix, beta: Vector, p: Callable[[], list[arb]], bits: int) -> list[arb]:
-    """m = p·exp(Aᵀλ) with Am = β, for β inside the cone of A. `p()` gives balls at the working precision.
-
-    Proportional scaling brings m near, but converges only linearly; Newton's method in λ finishes.
-    """
-    kept = independent_rows(rows)
-    basis, target = arb_mat([list(rows[i]) for i in kept]), [beta[i] for i in kept]
-    total = int(dot(lattice.grading(rows) or (), beta).ceil())
-    with precision(bits + 64):
-        m = p()
-        share = total / sum(m)
-        m = [x * share for x in m]
-        for row, b in list(zip(rows, beta, strict=True)) * _SWEEPS:
-            if set(row) == {0, 1}:
-                factor = (b / dot(row, m)).mid()
-                m = [(x * factor).mid() if a else x for x, a in zip(m, row, strict=True)]
-        logs = arb_mat([[(x / start).log()] for x, start in zip(m, p(), strict=True)])
-        start = [
-            x.mid() for x in (basis * basis.transpose()).solve(basis * logs, algorithm="approx").entries()
-        ]
-
-    def table(x: list[arb]) -> list[arb]:
-        return [w * y.exp() for w, y in zip(p(), (arb_mat([x]) * basis).entries(), strict=True)]
-
-    def dual(x: list[arb]) -> Local:
-        m = table(x)
-        weighted = arb_mat([[a * y for a, y in zip(rows[i], m, strict=True)] for i in kept])
-        gap = [b - sum(row) for b, row in zip(target, weighted.tolist(), strict=True)]
-        return Local(dot(target, x) - sum(m), gap, (weighted * basis.transpose()).tolist())
-
-    reach = 2 * max(sum(map(abs, column)) for column in zip(*rows, strict=True))
-    x, _ = maximize(dual, start, bits + reach.bit_length(), reach)
-    with precision(bits + 64):
-        return [y * arb(1, arb(2) ** -bits) for y in table(x)]
+from infogeo_sym.hypergeometric.scaling import scaled
 
 
 class GaussianLimit:
@@ -92,7 +47,12 @@ class GaussianLimit:
         self._cells = [allowed[k] for k in support]
         self._rows, self._beta, self._p = rows, beta, p
         self._inner = lattice.columns(rows, self._cells)
-        self._found: dict[int, list[arb]] = {}
+
+    __getstate__ = without_caches
+
+    @cached
+    def _found(self) -> dict[int, list[arb]]:
+        return {}
 
     def _scaled(self, bits: int) -> list[arb]:
         if bits not in self._found:
@@ -100,7 +60,7 @@ class GaussianLimit:
             def weights() -> list[arb]:
                 return [values.to_ball(self._p[j], flint.ctx.prec) for j in self._cells]
 
-            self._found[bits] = scaled(self._inner, self._beta, weights, bits) if self._cells else []
+            self._found[bits] = scaled(self._inner, self._beta, weights, bits)[0] if self._cells else []
         return self._found[bits]
 
     def _information(self, m: list[arb]) -> tuple[arb_mat, arb_mat]:

@@ -10,7 +10,7 @@ import mpmath
 import sympy
 from flint import arb, arb_mat, fmpq, fmpz_poly
 
-from infogeo_sym.algebra.lock import precision
+from infogeo_sym.algebra.lock import cached, precision, without_caches
 from infogeo_sym.errors import InputError, LimitError, UnsupportedError
 from infogeo_sym.hypergeometric import lattice, values
 from infogeo_sym.hypergeometric.fibre import Fibre, central, sums_in_balls
@@ -69,9 +69,15 @@ class ConditionalMLE:
         self._contrasts, self._read, self._arrange = contrasts, read, arrange
         self.exists = self._face.dimension == fibre.dimension
         self._working = self._bits + 64
-        with precision(self._working):
-            self._fits = [_fit(piece, piece.own(u), self._bits + 8) for piece in self._face.pieces]
         self._limits: dict[Vector | None, mpmath.mpf | None] = {None: mpmath.nan}
+        _ = self._fits  # so that a refusal comes from the call that asked for the estimate
+
+    __getstate__ = without_caches
+
+    @cached
+    def _fits(self) -> list[tuple[list[arb], arb_mat]]:
+        with precision(self._working):
+            return [_fit(piece, piece.own(self._u), self._bits + 8) for piece in self._face.pieces]
 
     def _limit(self, v: Vector | None) -> mpmath.mpf | None:
         """The limit of v·log p if it is infinite or undetermined, and None if it is finite."""
@@ -119,7 +125,7 @@ class ConditionalMLE:
 
     @property
     def odds_ratios(self) -> list[Any]:
-        """For a two-way table p_ij p_00/(p_0j p_i0) at [i − 1][j − 1]; otherwise p^v for each row v of `basis`."""
+        """For a two-way table p_ij p_00/(p_0j p_i0) at [i − 1][j − 1]; else `generalized_odds_ratios`."""
         return for_each(self._ratio, self._contrasts)
 
     @property
@@ -179,7 +185,7 @@ class ConditionalMLE:
         """The minimal polynomial over Z of the one odds ratio: a factor of Σ (s − s_observed) y^s/u(s)!."""
         if len(self.basis) != 1:
             raise UnsupportedError(
-                f"an exact value is found only when there is one odds ratio, as in a 2×2 table, not {len(self.basis)}"
+                f"an exact value needs just one odds ratio, as in a 2×2 table, not {len(self.basis)}"
             )
         (step,) = self.basis
         if self._limit(step) is not None:

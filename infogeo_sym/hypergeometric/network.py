@@ -279,7 +279,7 @@ class Network(Piece):
         return int(paths[0])
 
     def _weights(self, p: Sequence[fmpq], exact: bool) -> tuple[list[np.ndarray], Any]:
-        """Each edge's p^u/u! up to a factor for its layer, an integer if exact; and the product of the factors."""
+        """Each edge's p^u/u! up to a factor for its layer (an integer if exact), and all those factors."""
         spans = [
             (p[j], int(layer.counts.min()), int(layer.counts.max()))
             for j, layer in zip(self.order, self.layers, strict=True)

@@ -78,9 +78,6 @@ class Piece:
     def size(self) -> int:
         return 1
 
-    def estimated_size(self) -> int:
-        return self.size()
-
     def points(self) -> list[Vector]:
         return [self.base]
 

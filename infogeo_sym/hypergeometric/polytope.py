@@ -10,7 +10,8 @@ from infogeo_sym.hypergeometric.lattice import Vector, last_nonzero
 class NewtonPolytope:
     """The convex hull of the fibre, which may be smaller than {u ≥ 0 real : Au = β}.
 
-    The moment map is onto its relative interior. The counts of the `free_cells` are coordinates on it.
+    The moment map is onto its relative interior. The counts of the `free_cells` are coordinates on it,
+    and `point` is one of its lattice points.
 
     >>> import infogeo_sym as ig
     >>> ig.ContingencyTable([[4, 7], [32, 5]]).newton_polytope().vertices
@@ -19,6 +20,7 @@ class NewtonPolytope:
 
     def __init__(self, fibre: Fibre) -> None:
         self._fibre = fibre
+        self.point = fibre.point()
         self.dimension = fibre.dimension
         self.free_cells = tuple(map(last_nonzero, fibre.directions()))
 

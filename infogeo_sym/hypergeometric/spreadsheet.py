@@ -196,7 +196,8 @@ def _label_columns(
         named or (names and _looks_like_codes(columns[0])) or not all(is_count(x) for x in columns[0] if x)
     ):
         raise InputError(
-            f"the first column ({', '.join(columns[0][:3])!r:.60}) may hold labels or counts; pass --labels or --no-labels"
+            f"the first column ({', '.join(columns[0][:3])!r:.60}) may hold labels or counts; "
+            "pass --labels or --no-labels"
         )
     return 0
 
@@ -205,9 +206,9 @@ def _pivoted(factors: list[list[str]], counts: list[int | None], lines: list[_Li
     """From a list of cells, one on each line. Those not listed are 0."""
     if len(factors) != 2:
         raise InputError(
-            "it has only one column of counts, and a two-way table needs at least two, or two columns of labels"
+            "it has only one column of counts; a table needs two or more, or else two columns of labels"
             if len(factors) < 2
-            else f"it lists the cells of a {len(factors)}-way table; give that to ContingencyTable as nested lists"
+            else f"it lists the cells of a {len(factors)}-way table; use ContingencyTable for those"
         )
     cells: dict[tuple[str, str], int | None] = {}
     for row, column, count, line in zip(*factors, counts, lines, strict=True):

@@ -111,7 +111,7 @@ def hypergeometric_form(fibre: Fibre, p: Sequence[sympy.Expr]) -> sympy.Expr:
 
 
 def manifold(fibre: Fibre, basis: Matrix, names: Sequence[str | sympy.Symbol]) -> Hessian:
-    """ψ(θ) = log Σ exp(θ·s)/u!, where θ_k = basis_k·log p and s solves Σ s_k basis_k = u on the free cells."""
+    """ψ(θ) = log Σ exp(θ·s)/u!, where θ_k = basis_k·log p, and Σ s_k basis_k = u on the free cells."""
     if not basis:
         raise StructureError("the margins leave only one table, so the family is a single point")
     if len(names) != len(basis):

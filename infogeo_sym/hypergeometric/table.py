@@ -35,7 +35,7 @@ def _structural_zeros(given: Any, shape: tuple[int, ...]) -> set[tuple[int, ...]
     found, flat = values.flatten(listed, "structural_zeros")
     if found == shape and all(isinstance(x, bool) for x in flat):
         return set(itertools.compress(itertools.product(*map(range, shape)), flat))
-    what = f"the index of a cell; structural_zeros is a list such as [{(0,) * len(shape)}], or a mask of booleans"
+    what = f"a cell; structural_zeros is a list such as [{(0,) * len(shape)}], or a mask of booleans"
     return {_positions(index, shape, what) for index in values.nest(flat, found)}
 
 
@@ -132,6 +132,13 @@ class ContingencyTable(AHypergeometric):
         margins = "" if self.is_two_way else f", margins={list(self.margins)}"
         zeros = f", structural_zeros={list(self.structural_zeros)}" if self.structural_zeros else ""
         return f"ContingencyTable({self.counts}{margins}{zeros})"
+
+    def column(self, cell: Any) -> int:
+        if not reading.is_sequence(cell):
+            return super().column(cell)
+        if tuple(cell) not in self.cells:
+            raise InputError(f"{cell!r:.60} is outside the table, or is a structural zero")
+        return self.cells.index(tuple(cell))
 
     def _gather(self, given: Any, what: str, *, strict: bool = True) -> list[Any]:
         shape, flat = values.flatten(given, what)

@@ -2,22 +2,33 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Sequence
+from typing import TypeVar
 
-from flint import fmpq
+import flint
+from flint import arb, fmpq
 
 from infogeo_sym.algebra.lock import cached
 from infogeo_sym.errors import LimitError
-from infogeo_sym.hypergeometric import contiguity
+from infogeo_sym.hypergeometric import cauchy, contiguity
 from infogeo_sym.hypergeometric.cones import DualCone
 from infogeo_sym.hypergeometric.lattice import Matrix, Vector, dot, nullspace, primitive
 from infogeo_sym.hypergeometric.line import line_through
-from infogeo_sym.hypergeometric.piece import Piece, Sums, check_vertices
+from infogeo_sym.hypergeometric.piece import Piece, Sums, check_vertices, height
+from infogeo_sym.hypergeometric.scaling import scaled
 
 RANK = 7_000  # 8×9 tables
-PRODUCTS = 200_000_000  # of a matrix entry and a residue, along one walk
+WORK = 500_000_000  # products along one walk, counted again for each 10,000 bits up to a million
 
+# Rough costs, from benchmarks/tables.py. They choose between methods and never change an answer.
+_PRODUCT_SECONDS = 1e-6
+_POINT_SECONDS = 3e-6
+_TERM_SECONDS = 3e-6
+_PATIENCE = 200
+
+T = TypeVar("T")
 Edge = tuple[int, int]  # a cell, as its row i and the complement ~j of its column
 
 
@@ -100,8 +111,12 @@ def some_table(edges: Sequence[Edge], margins: dict[int, int]) -> Vector | None:
     return tuple(flow.values())
 
 
+def _at(values: Sequence[T], positions: Sequence[int]) -> tuple[T, ...]:
+    return tuple(values[k] for k in positions)
+
+
 def pieces_through(
-    cells: Sequence[int], edges: Sequence[Edge], table: Vector, *, holonomic: bool = False
+    cells: Sequence[int], edges: Sequence[Edge], table: Vector, *, only_walk: bool = False
 ) -> list[Piece]:
     """The fibre of a table. A cell can be positive only within a strong component of the flow's graph."""
     flow = dict(zip(edges, table, strict=True))
@@ -116,47 +131,49 @@ def pieces_through(
         inside = [k for k, (i, j) in enumerate(edges) if i in component and j in component]
         if len(inside) >= len(component):
             rest -= set(inside)
-            piece = TwoWay(*([values[k] for k in inside] for values in (cells, edges, table)))  # type: ignore[arg-type]
-            straight = not holonomic and len(piece.pivots) == 1
             pieces.append(
-                (straight and line_through(piece.cells, piece.base, primitive(piece.directions[0]))) or piece
+                TwoWay(_at(cells, inside), _at(edges, inside), _at(table, inside), only_walk=only_walk)
             )
-    return [*pieces, Piece([cells[k] for k in sorted(rest)], [table[k] for k in sorted(rest)])]
+    return [*pieces, Piece(_at(cells, sorted(rest)), _at(table, sorted(rest)))]
 
 
 class TwoWay(Piece):
     """The tables on a connected set of cells, each of which can be positive, with the margins of `base`."""
 
-    def __init__(self, cells: Sequence[int], edges: Sequence[Edge], base: Sequence[int]) -> None:
+    def __init__(
+        self, cells: Sequence[int], edges: Sequence[Edge], base: Sequence[int], *, only_walk: bool = False
+    ) -> None:
         self.edges = edges
-        sides = [sorted({edge[k] for edge in edges}) for k in (0, 1)]
-        self.matrix = tuple(tuple(int(node in edge) for edge in edges) for side in sides for node in side)
-        super().__init__(cells, base, nullspace(self.matrix, len(edges)))
-        self.beta = tuple(dot(row, base) for row in self.matrix)
-        margins = [self.beta[: len(sides[0])], self.beta[len(sides[0]) :]]
+        sums: list[dict[int, int]] = [{}, {}]
+        for edge, count in zip(edges, base, strict=True):
+            for side, node in zip(sums, edge, strict=True):
+                side[node] = side.get(node, 0) + count
         # The shorter side is taken as the rows; of two equal sides, the walk skips the largest column.
-        a, b = sorted((0, 1), key=lambda k: (len(sides[k]), max(margins[k])))
-        self.rows, self.columns = margins[a], margins[b]
-        self.places = [(sides[a].index(edge[a]), sides[b].index(edge[b])) for edge in edges]
+        a, b = sorted((0, 1), key=lambda k: (len(sums[k]), max(sums[k].values())))
+        rows, columns = list(sums[a]), list(sums[b])
+        self.rows, self.columns = tuple(sums[a].values()), tuple(sums[b].values())
+        self.places = [(rows.index(edge[a]), columns.index(edge[b])) for edge in edges]
+        self.matrix = tuple(tuple(int(node in edge) for edge in edges) for node in rows + columns)
+        self.beta, self.only_walk, self._lost = self.rows + self.columns, only_walk, 0
+        super().__init__(cells, base, nullspace(self.matrix, len(edges)))
 
     @cached
-    def _network(self) -> Piece:
-        from infogeo_sym.hypergeometric.network import network_of  # NumPy is slow to import
+    def _listing(self) -> Piece:
+        """The same tables, in a form that can count them and run through them."""
+        if len(self.pivots) == 1:
+            found = line_through(self.cells, self.base, primitive(self.directions[0]))
+        else:
+            from infogeo_sym.hypergeometric.network import network_of  # NumPy is slow to import
 
-        found = network_of(self.cells, self.matrix, self.beta)
+            found = network_of(self.cells, self.matrix, self.beta)
         assert found is not None
         return found
 
     def size(self) -> int:
-        return self._network.size()
-
-    def estimated_size(self) -> int:
-        from infogeo_sym.hypergeometric.network import Plan
-
-        return Plan(self.matrix, self.beta).estimated_size()
+        return self._listing.size()
 
     def points(self) -> list[Vector]:
-        return self._network.points()
+        return self._listing.points()
 
     def vertices(self) -> list[Vector]:
         cone = DualCone(len(self.pivots) + 1)
@@ -173,33 +190,64 @@ class TwoWay(Piece):
     def face(self, u: Vector) -> list[Piece]:
         if all(u):
             return [self]
-        cells, edges, table = (
-            [x for x, count in zip(values, u, strict=True) if count] for values in (self.cells, self.edges, u)
-        )
-        empty = [cell for cell in self.cells if cell not in cells]
-        return [*pieces_through(cells, edges, tuple(table)), Piece(empty, [0] * len(empty))]  # type: ignore[arg-type]
+        filled, empty = ([k for k, count in enumerate(u) if bool(count) == kind] for kind in (True, False))
+        inner = pieces_through(_at(self.cells, filled), _at(self.edges, filled), _at(u, filled))
+        return [*inner, Piece(_at(self.cells, empty), _at(u, empty))]
 
     def leads_inward(self, u: Vector, move: Vector) -> bool:
         return all(count or change >= 0 for count, change in zip(u, move, strict=True))
 
-    def products(self) -> int:
+    def _products(self) -> int:
         """About how many multiplications the walk takes."""
         size, runs = len(self.rows), sorted(self.columns, reverse=True)[1:]
-        return sum(steps * contiguity.rank(size, k + 1) * (size - 1) * k for k, steps in enumerate(runs, 1))
+        return sum(steps * contiguity.rank(size, k + 1) * 2 * size for k, steps in enumerate(runs, 1))
+
+    def _integrated(self, table: list[list[fmpq]], order: int, seconds: float) -> Sums | None:
+        """The sums by Cauchy's integral, if it takes less time than this."""
+        most = min(seconds, _PATIENCE) / (_POINT_SECONDS * (len(self.edges) + 4) * (1 + flint.ctx.prec / 400))
+        if cauchy.expected_points(self.rows) + 100 > most:
+            return None
+        weights = [table[i][j] for i, j in self.places]
+        _, logs = scaled(self.matrix, self.beta, lambda: list(map(arb, weights)), sum(self.rows).bit_length())
+        scales = [x.exp().mid() for x in logs[: len(self.rows)]]
+        return cauchy.sums(
+            self.rows, self.columns, table, scales, [self.places[k] for k in self.pivots], order, 2 * most
+        )
 
     def sums(self, p: Sequence[fmpq], order: int, *, exact: bool) -> Sums:
         table = [[fmpq(0)] * len(self.columns) for _ in self.rows]
         for (i, j), value in zip(self.places, p, strict=True):
             table[i][j] = value
-        wanted = [self.places[k] for k in self.pivots]
-        rank = contiguity.rank(len(self.rows), len(self.columns))
-        if rank <= RANK and self.products() <= PRODUCTS:
-            return Sums(*contiguity.Walk(self.rows, self.columns, table).moments(wanted, order, exact=exact))
+        rank, products, total = (
+            contiguity.rank(len(self.rows), len(self.columns)),
+            self._products(),
+            sum(self.rows),
+        )
+        # The numbers along the walk have a few bits for each count, and more if they are exact.
+        length = total * (max(map(height, p)) + 2 if exact else 4)
+        seconds = products * _PRODUCT_SECONDS * (1 + min(length, 10**6) / 10**4)
+        if straight := len(self.pivots) == 1 and not self.only_walk:
+            seconds = min(self.size(), 15 * math.sqrt(self.size())) * _TERM_SECONDS
+        if not (exact or self.only_walk) and (found := self._integrated(table, order, seconds)):
+            return found
+        if straight:
+            return self._listing.sums(p, order, exact=exact)
+        if rank <= RANK and products * (1 + min(length, 10**6) / 10**4) <= WORK:
+            walk = contiguity.Walk(self.rows, self.columns, table, self._lost)
+            found = walk.sums([self.places[k] for k in self.pivots], order, exact=exact)
+            self._lost = walk.lost
+            return found
         try:
-            network = self._network
-        except LimitError as error:
+            network = self._listing
+        except LimitError:
+            advice = (
+                "pass digits=15 for a numeric answer"
+                if exact and len(self.rows) < 5
+                else "merge categories, or use gaussian_limit for an approximation"
+            )
             raise LimitError(
-                f"this table needs contiguity matrices of rank {rank:,} and {self.products():.1e} products "
-                f"(the limits are {RANK:,} and {PRODUCTS:.0e}), and {error}"
+                f"a {len(self.rows)}×{len(self.columns)} table with the total {total:,} needs {products:.1e} "
+                f"products of {length:,}-bit numbers, by contiguity matrices of rank {rank:,}; that is over "
+                f"the limit (rank {RANK:,}, and a few minutes' work); {advice}"
             ) from None
         return network.sums(p, order, exact=exact)

@@ -133,7 +133,7 @@ def rounded(value: arb, bits: int) -> mpmath.mpf:
 
 
 def rounded_covariance(matrix: list[list[arb]], bits: int) -> list[list[mpmath.mpf]] | None:
-    """The entries, if each is right to the bits asked; one below 2^−2·bits of √(var·var) may be given as 0."""
+    """The entries, if each is right to the bits asked. A correlation below 4^−bits may be given as 0."""
     if not all(accurate(row[k], bits) for k, row in enumerate(matrix)):
         return None
     scales = [row[k].sqrt() * arb(2) ** -bits for k, row in enumerate(matrix)]
