@@ -22,10 +22,11 @@ from infogeo_sym.scores import functional, measures, tails, verdicts
 from infogeo_sym.scores.divergence import Divergence
 from infogeo_sym.scores.estimator import Estimator, estimating_equations
 from infogeo_sym.scores.functional import F, G, total
+from infogeo_sym.scores.sensitivity import Sensitivity, sensitivity
 
 if TYPE_CHECKING:
     from infogeo_sym.scores.fitting import Fit
-    from infogeo_sym.scores.sensitivity import Sensitivity
+    from infogeo_sym.scores.objective import Objective
 
 PROPER = "S(p, q) ≥ S(p, p) for all densities"
 
@@ -116,7 +117,9 @@ class Score(Divergence):
     def _estimators(self) -> dict[Family, Estimator]:
         return {}
 
-    def _estimator(self, family: Family) -> Estimator:
+    @exclusive
+    def estimator(self, family: Family) -> Estimator:
+        """What has been derived so far of the estimator on a family."""
         moments = self.moments(family)
         if family not in self._estimators:
             if witness := self.is_proper().witness:
@@ -151,7 +154,7 @@ class Score(Divergence):
 
         The estimator solves mean(ψ) = 0 exactly for a Bregman score and its equivalents, and to first order for others.
         """
-        return Tensor(self._estimator(family).estimating_function, "psi", "d")
+        return Tensor(self.estimator(family).estimating_function, "psi", "d")
 
     @exclusive
     def influence(self, family: Family) -> Tensor:
@@ -159,7 +162,7 @@ class Score(Divergence):
 
         `lambdify` takes the coordinates, the constants, the sample variables and then the score's symbols.
         """
-        return self._published(self._estimator(family).influence, "IF", "u")
+        return self._published(self.estimator(family).influence, "IF", "u")
 
     @exclusive
     def influence_at_infinity(
@@ -169,12 +172,12 @@ class Score(Divergence):
 
         `end` may be ±oo or a finite end. `at` fixes some symbols and `where` narrows them, if the limit depends on them.
         """
-        return tails.Tails(self._estimator(family), at, where).limit(end)
+        return tails.Tails(self.estimator(family), at, where).limit(end)
 
     @exclusive
     def is_redescending(self, family: Family, *, at: Any = None, where: Any = None) -> Verdict:
         """Whether IF(x) → 0 as ‖x‖ → ∞, at every point of the family."""
-        return tails.Tails(self._estimator(family), at, where).redescends()
+        return tails.Tails(self.estimator(family), at, where).redescends()
 
     @exclusive
     def gross_error_sensitivity(
@@ -184,19 +187,17 @@ class Score(Divergence):
 
         It is exact if it is infinite or its critical points solve quadratics, and else numeric at the point `at`.
         """
-        from infogeo_sym.scores.sensitivity import sensitivity
-
-        return sensitivity(tails.Tails(self._estimator(family), at, where), component)
+        return sensitivity(tails.Tails(self.estimator(family), at, where), component)
 
     @exclusive
     def variance(self, family: Family) -> Tensor:
         """The sandwich E[IF^i IF^j]: n times the estimator's asymptotic covariance at the model."""
-        return self._published(self._estimator(family).variance, "V", "uu")
+        return self._published(self.estimator(family).variance, "V", "uu")
 
     @exclusive
     def efficiency(self, family: Family, *, joint: bool = False) -> Tensor:
         """The MLE's asymptotic variance over this estimator's, for each coordinate; if `joint`, (det g⁻¹/det V)^(1/n)."""
-        estimator = self._estimator(family)
+        estimator = self.estimator(family)
         best, actual = estimator.fisher_inverse, estimator.variance
         chart, conditions = actual.chart, needs(best, actual)
         if not joint:
@@ -208,6 +209,19 @@ class Score(Divergence):
         )
         ratio = powers.power(a / b, chart.field.one / chart.dimension)
         return self._published(Components.of(chart, {(): ratio}, conditions=conditions), "efficiency", "")
+
+    @cached
+    def _objectives(self) -> dict[Family, Objective]:
+        return {}
+
+    @exclusive
+    def objective(self, family: Family) -> Objective:
+        """The score of data, compiled for `fit`."""
+        from infogeo_sym.scores.objective import Objective
+
+        if family not in self._objectives:
+            self._objectives[family] = Objective(self.estimator(family), self.formula)
+        return self._objectives[family]
 
     def fit(self, family: Family, data: Any, *, constants: Any = None, start: Any = None) -> Fit:
         """The local minimum of S(data, p_θ) that is reached from a start which outliers do not capture.

@@ -14,7 +14,7 @@ import sympy
 from sympy import Expr, Rational, Symbol
 from sympy.core.function import AppliedUndef
 
-from infogeo_sym.algebra import balls
+from infogeo_sym.algebra import balls, powers
 from infogeo_sym.algebra.calculus import differentiate, replace_symbols, symbols_of
 from infogeo_sym.algebra.domain import Domain, Point, describe
 from infogeo_sym.algebra.field import Field
@@ -100,13 +100,33 @@ def _is_positive_almost_everywhere(element: Element) -> bool:
     )
 
 
+def _is_continuous(element: Element, slots: Sequence[Symbol]) -> bool:
+    """Whether each divisor w that may change sign is outweighed by a power of |w|, as in sign(w)·|w|^c."""
+    ring = element.field
+    generators = ring.members(element.support)
+    if any(g.kind == "opaque" for g in generators):
+        return False
+    for number, depth in element.below.items():
+        w = ring.factor(number)
+        if not w.depends_on(*slots) or ring.signs.is_positive(w * w):
+            continue
+        modulus = powers.absolute(w)
+        orders = {g.index: g.power[1] for g in generators if g.power and g.power[0].element == modulus}
+        orders |= {g.index: ring.one for g in generators if g.element == modulus}
+        for monomial, c in element.collect(sum(1 << index for index in orders)).items():
+            order = ring.sum(orders[index] * n for index, n in monomial) - min(c.below.get(number, 0), depth)
+            if (monomial or number in c.below) and not ring.signs.is_positive(order):
+                return False
+    return True
+
+
 def proves_increasing(first: Expr, second: Expr, domain: Domain) -> bool:
     """Whether, on densities, the gradients in the totals are parallel with a positive ratio."""
     (a, b), slots = _in_field(domain, first, second)
     if proves_zero(a - b):
         return True
-    if any(g.kind == "opaque" for g in a.field.members(a.support | b.support)):
-        return False  # a piecewise formula may jump, which no gradient sees
+    if not (_is_continuous(a, slots) and _is_continuous(b, slots)):
+        return False  # no gradient sees a jump or a pole, as in −1/S
     slopes = [(a.diff(slot), b.diff(slot)) for slot in slots]
     ratio = next((v / u for u, v in slopes if u and v), None)
     if ratio is None or not all(proves_zero(u * ratio - v) for u, v in slopes):
