@@ -165,5 +165,6 @@ def require_real(exprs: Sequence[sympy.Expr], field: Field, what: str) -> None:
                 and any(balls.sign_at(e, point) is None for e in risky)
             ):
                 raise DomainError(
-                    f"{what} is not real at {describe(point)}, because of {part}; narrow the ranges, or add `where`"
+                    f"{what} is not real at {describe(point)}, because of {part}; "
+                    "narrow the ranges, or add `where`"
                 )

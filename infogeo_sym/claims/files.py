@@ -63,7 +63,7 @@ def _claim(path: Path, number: int, entry: Mapping[str, Any], outer: Mapping[str
         raise InputError(f'{place} needs either formula = "lhs = rhs", or both lhs and rhs')
     if given == ["formula"] and (not isinstance(entry["formula"], str) or "=" not in entry["formula"]):
         raise InputError(f'the formula of {place} must be an equation in quotes, such as "R = -1"')
-    expect = entry.get("expect", "proved")
+    expect = str(entry.get("expect", "proved")).strip().lower()
     if expect not in _STATUSES:
         raise InputError(f"expect in {place} must be one of {', '.join(_STATUSES)}, not {expect!r}")
     family = entry.get("family", outer.get("family"))

@@ -28,7 +28,7 @@ _ABSTRACT: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Result:
-    """A claim with its verdict, or with the `error` that kept it from one. True if it came out as expected."""
+    """A claim with its verdict, or the `error` that kept it from one. True if it came out as expected."""
 
     claim: Claim
     verdict: Verdict | None
@@ -54,7 +54,7 @@ def _manifold(family: str | Mapping[str, Any], folder: Path) -> Manifold:
     if isinstance(family, str):
         return load(folder / family) if Path(family).suffix else catalog.get(family)
     if "abstract" not in family:
-        return from_table(dict(family))
+        return from_table(family, "the [family] table")
     kind = str(family["abstract"])
     if kind not in _ABSTRACT or "dimension" not in family:
         raise InputError(f"an abstract family is one of {', '.join(_ABSTRACT)}, and has a dimension")

@@ -22,7 +22,7 @@ from infogeo_sym.proof.instances import generic
 
 __all__ = ["abstract_density", "abstract_divergence", "abstract_metric", "abstract_potential"]
 
-DIMENSION = 6  # the general determinant has n! terms, and curvature divides by its square
+DIMENSION = 4  # curvature divides by the square of a general determinant; R^l_kij takes a minute at 4
 OUTCOMES = 12
 
 

@@ -55,8 +55,8 @@ def _undecided_factor(exprs: list[sympy.Expr], field: Field) -> Element | None:
 
 
 def _proves(sides: list[sympy.Expr], domain: Domain, visits: Iterator[int], *, on_kink: bool) -> bool:
-    if any(side.has(sympy.zoo, sympy.nan) for side in sides):
-        return on_kink
+    if undefined := [side for side in sides if side.has(sympy.zoo, sympy.nan)]:
+        return on_kink and not all(side.has(sympy.Piecewise) for side in undefined)
     if sides[0] == sides[1]:
         return True
     if next(visits) > CASES or next(domain.points(), None) is None:
@@ -82,5 +82,5 @@ def _proves(sides: list[sympy.Expr], domain: Domain, visits: Iterator[int], *, o
         return False
     kink = regions.eliminated(domain, *root)
     return kink is None or _proves(
-        [replace_symbols(side, dict([root])) for side in sides], kink, visits, on_kink=True
+        [regions.substituted(side, dict([root])) for side in sides], kink, visits, on_kink=True
     )

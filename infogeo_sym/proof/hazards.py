@@ -7,6 +7,7 @@ import itertools
 import sympy
 
 from infogeo_sym.algebra.calculus import subexpressions
+from infogeo_sym.errors import DomainError
 
 _ON_A_HALF_LINE = (sympy.besselk, sympy.bessely, sympy.uppergamma, sympy.lowergamma, sympy.expint)
 _IRREGULAR_AT_INTEGERS = (sympy.binomial, sympy.RisingFactorial, sympy.FallingFactorial, sympy.beta)
@@ -39,7 +40,10 @@ def with_exact_steps(expr: sympy.Expr) -> sympy.Expr:
             return sympy.Piecewise((1, sympy.Eq(node.exp, 0)), (0, node.exp > 0))
         u = node.args[0]
         below, on = (-1, 0) if isinstance(node, sympy.sign) else (0, node.args[1])
-        return sympy.Piecewise((1, u > 0), (below, u < 0), (on, True))
+        try:
+            return sympy.Piecewise((1, u > 0), (below, u < 0), (on, True))
+        except TypeError:  # SymPy refuses to compare a branch that is not real
+            raise DomainError(f"{u} has no sign, since it is not real throughout") from None
 
     steps = [
         node
@@ -62,9 +66,9 @@ def kinks(node: sympy.Basic) -> list[sympy.Expr]:
 def needs(node: sympy.Basic) -> list[sympy.Expr]:
     """The expressions that must not be negative if this one node is to be real."""
     if node.is_Pow:
-        return [] if node.exp.is_integer or node.base.is_positive else [node.base]
+        return [] if node.exp.is_integer or node.base.is_nonnegative else [node.base]
     if isinstance(node, sympy.log | sympy.loggamma):
-        return [] if node.args[0].is_positive else [node.args[0]]
+        return [] if node.args[0].is_nonnegative else [node.args[0]]
     if isinstance(node, sympy.asin | sympy.acos | sympy.atanh | sympy.erfinv):
         return [1 - node.args[0], 1 + node.args[0]]
     if isinstance(node, sympy.acosh):
@@ -80,7 +84,7 @@ def needs(node: sympy.Basic) -> list[sympy.Expr]:
 
 def divisors(node: sympy.Basic) -> list[sympy.Expr]:
     """What this node divides by or takes the logarithm of, if kinks could make it vanish on an open set."""
-    singular = isinstance(node, sympy.log) or (node.is_Pow and node.exp.is_negative)
+    singular = isinstance(node, sympy.log) or (node.is_Pow and not node.exp.is_nonnegative)
     inner = subexpressions(node.args[0]) if singular else []
     return [node.args[0]] if any(kinks(part) or needs(part) for part in inner) else []
 

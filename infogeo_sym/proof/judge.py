@@ -11,10 +11,10 @@ from flint import arb
 from sympy.core.function import AppliedUndef
 
 from infogeo_sym.algebra import balls
-from infogeo_sym.algebra.calculus import replace_symbols, subexpressions, symbols_of
+from infogeo_sym.algebra.calculus import subexpressions, symbols_of
 from infogeo_sym.algebra.domain import Domain, Point
 from infogeo_sym.algebra.zero import agreed_digits, excludes_zero, leading_terms, measure, proves_zero
-from infogeo_sym.proof import hazards, search
+from infogeo_sym.proof import hazards, regions, search
 from infogeo_sym.proof.cases import is_short_sum, proves_by_cases
 from infogeo_sym.proof.equation import Equation
 from infogeo_sym.proof.instances import Instance
@@ -38,12 +38,13 @@ class Trial:
         self.nodes = hazards.parts(*self.sides)
         self.numeric = any(side.has(sympy.Integral, sympy.Sum) for side in self.sides)
         self.digits: int | None = None
+        self.nearly_zero = False  # both sides were too close to zero to have digits
 
     def witness(self, point: Point, *, exactly: bool = False) -> Witness | None:
         """`exactly` puts the point in first, since a ball cannot tell that it lies on a kink."""
         gap, sides = self.gap, self.sides
         if exactly:
-            gap, *sides = (replace_symbols(expr, point) for expr in (gap, *sides))
+            gap, *sides = (regions.substituted(expr, point) for expr in (gap, *sides))
         values = measure(gap, sides, point)
         if values is None:
             return None
@@ -60,6 +61,7 @@ class Trial:
         if not any(map(excludes_zero, scales)) and self.scales and not exactly:
             scales = measure(self.scales[0], self.scales[1:], point) or []
         digits = agreed_digits(difference, scales)
+        self.nearly_zero |= digits is None and bool(abs(left) + abs(right) < 1e-15)
         if digits:  # a ball too wide to give one digit shows no disagreement either
             self.digits = min(digits, self.digits or digits)
         return None
@@ -113,6 +115,8 @@ def fails(node: sympy.Basic, point: Point) -> bool:
     near = {s: v if s.is_integer else v + step / (k + 2) for k, (s, v) in enumerate(point.items())}
     if isinstance(node, sympy.Piecewise) and not node.has(AppliedUndef):
         return not any(balls.holds(when, at) for _, when in node.args for at in (point, near))
+    if node.is_Pow and _sign(node.exp, point) != -1:
+        return False
     return any(_sign(u, point) == 0 and _sign(u, near) == 0 for u in hazards.divisors(node))
 
 
@@ -137,6 +141,8 @@ def judge(equation: Equation, domain: Domain, instance: Instance) -> Verdict:
     if witness := witness or trial.far_points():
         return _refuted(trial, witness)
     reason = "no known relation makes them equal" if trial.digits else "no proof was found, and no witness"
+    if trial.nearly_zero and not trial.digits:
+        reason = "both sides are below 1e-15 in size, but no proof was found that they are zero"
     if trial.digits and any(map(hazards.jumps, nodes)):
         reason = "no proof was found that holds on every kink too"
     return Verdict("undecided", digits=trial.digits or 0, reason=reason)

@@ -45,6 +45,7 @@ def realness(exprs: Sequence[sympy.Expr], field: Field, domain: Domain) -> tuple
 
 def _failure(expr: sympy.Expr, node: sympy.Expr, domain: Domain) -> Point | None:
     edges = [u for part in subexpressions(expr) for u in hazards.kinks(part)]
+    edges += [node.exp] if node.is_Pow else []
     edges += [u for part in subexpressions(node) for u in hazards.needs(part)]
     points = itertools.chain(
         itertools.islice(domain.points(), POINTS),

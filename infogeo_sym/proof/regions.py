@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import sympy
 
@@ -61,6 +62,25 @@ def solved(element: Element) -> tuple[sympy.Symbol, sympy.Expr] | None:
     return None
 
 
+def substituted(expr: sympy.Basic, values: Mapping[sympy.Symbol, sympy.Expr]) -> Any:
+    """`expr` with values put in; NaN if it then compares a number that is not real, which SymPy refuses."""
+    try:
+        return replace_symbols(expr, values)
+    except (TypeError, ValueError):
+        if not isinstance(expr, sympy.Piecewise):
+            compares = not isinstance(expr, sympy.Expr) or isinstance(
+                expr, sympy.Max | sympy.Min | sympy.Heaviside
+            )
+            return sympy.nan if compares else expr.func(*(substituted(arg, values) for arg in expr.args))
+    for value, condition in expr.args:  # the refusal may concern a branch that is not taken
+        holds = substituted(condition, values)
+        if holds is sympy.true:
+            return substituted(value, values)
+        if holds is not sympy.false:
+            return sympy.nan if holds is sympy.nan else sympy.Dummy("unknown", real=True)
+    return sympy.nan
+
+
 def eliminated(domain: Domain, symbol: sympy.Symbol, value: sympy.Expr) -> Domain | None:
     """The other symbols' domain where symbol = value, or None if it is plainly empty."""
     if domain.range_of(symbol).integer and not value.is_integer:
@@ -70,5 +90,5 @@ def eliminated(domain: Domain, symbol: sympy.Symbol, value: sympy.Expr) -> Domai
         if other != symbol:
             ranges[other] = extent.map(lambda end: None if end.has(symbol) else end)
             conditions += [c for c in extent.conditions(other) if c.has(symbol)]
-    moved = [replace_symbols(condition, {symbol: value}) for condition in conditions]
-    return None if sympy.false in moved else narrowed(Domain(ranges), moved)
+    moved = [substituted(condition, {symbol: value}) for condition in conditions]
+    return None if sympy.false in moved or sympy.nan in moved else narrowed(Domain(ranges), moved)

@@ -12,12 +12,13 @@ from flint import fmpq, fmpq_poly
 from sympy import Rational
 
 from infogeo_sym.algebra.balls import approximate, holds, sign_at
-from infogeo_sym.algebra.calculus import replace_symbols, subexpressions, symbols_of
+from infogeo_sym.algebra.calculus import subexpressions, symbols_of
 from infogeo_sym.algebra.domain import Domain, Point
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.functions import OrderDerivative
 from infogeo_sym.algebra.lock import precision
 from infogeo_sym.errors import DomainError, LimitError, UnsupportedError
+from infogeo_sym.proof.regions import substituted
 
 GRID = 150  # combinations of special values
 LINES = 3  # points through which each coordinate line is searched for kinks
@@ -121,7 +122,7 @@ def around_zeros(exprs: Sequence[sympy.Expr], domain: Domain) -> Iterator[tuple[
         low, high = _ends(domain, symbol, base)
         walls = [c.lhs - c.rhs for c in domain.where if c.is_Relational]
         cuts: set[Cut] = set()
-        for expr in (replace_symbols(e, others) for e in (*exprs, *walls) if symbol in symbols_of(e)):
+        for expr in (substituted(e, others) for e in (*exprs, *walls) if symbol in symbols_of(e)):
             try:
                 exact = _exact_zeros(expr, symbol)
                 cuts.update(

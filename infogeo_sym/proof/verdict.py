@@ -27,7 +27,7 @@ class Witness:
     instance: tuple[tuple[sympy.Expr, sympy.Expr], ...] = ()
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.component, self.point and f"at {describe(self.point)}"]))
+        place = ", ".join(filter(None, [self.component, f"at {describe(self.point)}" if self.point else ""]))
         left, right = _shown(self.lhs), _shown(self.rhs)
         text = f"{place}{': ' * bool(place)}{left} ≠ {right}"
         if left[:12] == right[:12] and self.difference is not None:

@@ -49,6 +49,7 @@ def test_text_equals_the_sum_written_out(text, expected):
         "Gamma(alpha)^k_ij = g^kl Gamma(alpha)_ij,l",
         "∇(α)_k g_ij = α C_kij",
         "R^l_kij = d_i Gamma^l_jk - d_j Gamma^l_ik + Gamma^l_im Gamma^m_jk - Gamma^l_jm Gamma^m_ik",
+        "R(alpha)_lkij = g_lm R(alpha)^m_kij",
         "R = g^jk R^i_kij = R^i_i = 2K",
         "g_ij = E[∂_i l ∂_j l] = -E[∂_i∂_j l]",
         "g_ij(P) g^jk(P) = delta_i^k",

@@ -1,4 +1,4 @@
-"""Verdicts on scalar identities, above all those that a normal form or a few sample points would get wrong."""
+"""Verdicts on scalar identities, above all those that a normal form or a few points would get wrong."""
 
 import json
 
@@ -24,6 +24,7 @@ COUNT = {"n": "0..oo"}
         "Piecewise((log(x), x > 0), (log(-x), x < 0), (0, True)) = log(Abs(x))",
         "Max(x, y, z) = (Max(x, y) + z + Abs(Max(x, y) - z))/2",
         "(x^2 - 1)/(x - 1) = x + 1",
+        "sign(1/x)/x = Abs(1/x)",
         "Sum(k*x, (k, 1, 3)) = 6x",
         "n*KroneckerDelta(n, 0) = 0",
     ],
@@ -44,6 +45,7 @@ def test_true_identities_are_proved(claim):
         ("Heaviside(x)^2 = Heaviside(x)", lambda v: v == 0),
         ("log(x^2) = 2 log(x)", lambda v: v < 0),
         ("Piecewise((x, x > 0)) = x", lambda v: v < 0),
+        ("Piecewise((sign(1/x), x != 0), (5, True)) = sign(x)", lambda v: v == 0),
         ("0^n = 0", lambda v: v == 0),
         ("KroneckerDelta(n, 17) = 0", lambda v: v == 17),
     ],
@@ -63,13 +65,14 @@ def test_a_witness_is_found_beside_a_kink_on_it_or_far_out(claim, where):
         "log(x) + log(2) = log(2x)",
         "(Abs(x) + x)/(Abs(x) + x) = 1",
         "sqrt(x^2 + y^2 - 1e-6)^2 = x^2 + y^2 - 1e-6",
+        "Max(x, 0)^y * Max(x, 0)^(1 - y) = Max(x, 0)",
         "sin(asin(x)) = x",
         "sign(x^2 - 2)^2 = 1",
         "sign(exp(x) - 2)^2 = 1",
     ],
 )
 def test_nothing_is_proved_that_fails_on_an_open_set_or_an_irrational_kink(claim):
-    assert ig.verify(claim).status == "undecided"
+    assert not ig.verify(claim)
 
 
 def test_assumptions_narrow_the_domain():

@@ -83,6 +83,9 @@ class Glossary:
             return self._scalar(self.divergence("D", None, PRIMED))
         if name == "R" and len(places) == 4 and "u" in places[1:] and places[0] == "d":
             raise InputError("authors order R_ijk^l in several ways; write R^l_kij, for R(d_i, d_j)d_k")
+        if name == "R" and places == "dddd":  # raising and then lowering is many times slower
+            nabla = m.nabla(alpha)
+            return Entry(formulas.lowered_riemann(nabla.lower, nabla.dual().lower, nabla.upper), places)
         if name == "K" and chart.dimension > 2:
             raise InputError("K is the curvature of a surface; in more dimensions write it with R_lkij")
         makers: dict[str, Callable[[], Tensor]] = {

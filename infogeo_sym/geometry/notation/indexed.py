@@ -154,7 +154,8 @@ def summation(body: Indexed, letters: Sequence[str]) -> Indexed:
     """An explicit sum over letters, wherever they stand."""
     if missing := [letter for letter in letters if letter not in body.letters]:
         raise InputError(
-            f"sum_{missing[0]} finds no free index {missing[0]}; one that stands above and below is summed already"
+            f"sum_{missing[0]} finds no free index {missing[0]}; "
+            "one that stands above and below is summed already"
         )
     free = [slot for slot in body.slots if slot.key not in letters]
     return _build(body.components.chart, free, body.at, body.written, letters)

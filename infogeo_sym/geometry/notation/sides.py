@@ -27,7 +27,7 @@ from infogeo_sym.proof.equation import Equation
 from infogeo_sym.syntax import reading
 from infogeo_sym.syntax.parser import spelled_out
 
-FREE_NAMES = ("alpha", "beta")  # real numbers that a claim on a manifold may use without declaring them
+FREE_NAMES = ("alpha", "beta")  # real numbers, numbered or not, that a claim may use undeclared
 _DEFINED = re.compile(r"([^\W\d_][^\W_]*)((?:[_^](?:[^\W\d_]+|\{[^\W\d_]+\}))*)")
 
 
@@ -105,7 +105,7 @@ class Reader:
 
     def parser(self, text: str, *, inventing: bool = False) -> Notation:
         def invent(word: str) -> sympy.Symbol:
-            if inventing or not self.chart.dimension or spelled_out(word) in FREE_NAMES:
+            if inventing or not self.chart.dimension or spelled_out(word).rstrip("_0123456789") in FREE_NAMES:
                 return self.names.setdefault(spelled_out(word), reading.real_symbol(spelled_out(word)))
             raise parser.fault(parser.undeclared(word, called=False), parser.tokens[parser.at - 1])
 
@@ -139,7 +139,8 @@ class Reader:
         match = _DEFINED.fullmatch(str(head).strip())
         if self.glossary is None or match is None or match[1] in self.names:
             raise InputError(
-                f"cannot define {head!r}: a definition needs `on`, and a new name with its indices, such as 'v^i'"
+                f"cannot define {head!r}: a definition needs `on`, "
+                "and a new name with its indices, such as 'v^i'"
             )
         groups = re.findall(r"([_^])\{?([^\W_]+)", match[2])
         slots = [(letter, "u" if mark == "^" else "d") for mark, word in groups for letter in word]
@@ -167,7 +168,7 @@ class Reader:
         return first
 
     def side(self, value: Any) -> Any:
-        """A scalar or a text as an `Indexed`; an array as it is, since its shape depends on the other side."""
+        """A scalar or a text as an `Indexed`; an array as it is, since the other side fixes its shape."""
         if isinstance(value, str):
             return self._one(value)
         if _shape(value):

@@ -72,7 +72,8 @@ def read_statement(lhs: Any, rhs: Any, on: Any, **options: Any) -> Statement:
         raise InputError(f"`on` takes a manifold or a family, not {type(on).__name__}")
     if lhs is None or isinstance(lhs, bool | sympy.logic.boolalg.BooleanAtom):
         raise InputError(
-            f"the claim is just {lhs}; pass its two sides, as verify(lhs, rhs), so that nothing compares them first"
+            f"the claim is just {lhs}; pass its two sides, as verify(lhs, rhs), "
+            "so that nothing compares them first"
         )
     if rhs is None and isinstance(lhs, sympy.Eq):
         lhs, rhs = lhs.args
@@ -171,12 +172,12 @@ def _narrowed(
 
         def moved(e: Equation) -> Equation:
             sides = e.written and (
-                replace_symbols(e.written[0], values),
-                replace_symbols(e.written[1], values),
+                regions.substituted(e.written[0], values),
+                regions.substituted(e.written[1], values),
             )
             return replace(e, lhs=move(e.lhs), rhs=move(e.rhs), written=sides)
 
-        equations, typed = list(map(moved, equations)), [replace_symbols(part, values) for part in typed]
+        equations, typed = list(map(moved, equations)), [regions.substituted(part, values) for part in typed]
     fixed = ", ".join(reader.letters.read_as_fixed)
     return Statement(
         text,
