@@ -1,95 +1,193 @@
-"""Antiderivatives in a field by undetermined coefficients, so that each one found is proved."""
+"""Antiderivatives that are continuous on the whole domain, by a finite ansatz and linear algebra.
+
+Candidates are built from the integrand's own factors, and a combination counts only if its derivative is
+the integrand in the field. So the search always ends, and what it returns is proved.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 
 import sympy
 
-from infogeo_sym.algebra import gammas, linear, powers, special
-from infogeo_sym.algebra.field import Generator
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra import circular, linear, powers, special
+from infogeo_sym.algebra.ring import Element, monomials
 
-MOST_CANDIDATES = 150
-
-
-def potential(form: Sequence[Element], symbols: Sequence[sympy.Symbol]) -> Element | None:
-    """A function whose gradient is the closed 1-form, or None if none is found."""
-    total = form[0].field.zero
-    for k, (entry, symbol) in enumerate(zip(form, symbols, strict=True)):
-        rest = entry - total.diff(symbol)
-        part = None if rest.depends_on(*symbols[:k]) else antiderivative(rest, symbol)
-        if part is None:
-            return None
-        total = total + part
-    return total
+MOST_FACTORS = 5  # for the inverse sines, whose search grows as the sixth power of this
+MOST_TERMS = 40
 
 
-def antiderivative(element: Element, symbol: sympy.Symbol) -> Element | None:
-    """F with ∂F/∂symbol = element, among the combinations of a few likely terms; None if there is none."""
+def is_definite(element: Element) -> bool:
+    """Whether the element is proved to keep one strict sign."""
+    signs = element.field.signs
+    return signs.is_positive(element) or signs.is_positive(-element)
+
+
+def moving_factors(element: Element, symbols: Sequence[sympy.Symbol]) -> dict[Element, int]:
+    """The irreducible factors that depend on `symbols`, with their powers."""
+    if not element:
+        return {}
+    field, mask = element.field, element.field.dependents(*symbols)
+    found = element.factored()[1]
+    return {field.factor(n): power for n, power in found.items() if field.factor_support[n] & mask}
+
+
+def is_continuous(element: Element, symbols: Sequence[sympy.Symbol]) -> bool:
+    """Whether no pole or logarithm's zero, at any depth, is left inside the domain as `symbols` move."""
     field = element.field
-    if not element.depends_on(symbol):
-        return element * field.symbol(symbol)
-    candidates: list[Element] = []
-    pending = [element]
-    for _ in range(3):
-        offered = (candidate for target in pending for candidate in _candidates(target, symbol))
-        new = [c for c in dict.fromkeys(offered) if c.depends_on(symbol) and c not in candidates]
-        if not new or len(candidates) + len(new) > MOST_CANDIDATES:
+    if not all(map(is_definite, moving_factors(element.bottom(), symbols))):
+        return False
+    for generator in field.members(element.support & field.dependents(*symbols)):
+        if generator.kind in ("opaque", "abstract"):
+            return False
+        if generator.kind == "log" and not is_definite(generator.args[0]):
+            return False
+        if not all(is_continuous(arg, symbols) for arg in generator.args):
+            return False
+    return True
+
+
+def smooth_root(element: Element, symbols: Sequence[sympy.Symbol]) -> Element | None:
+    """r with element/r² free of `symbols`. It changes sign where a square vanishes, rather than kinking."""
+    field, root = element.field, element.field.one
+    for factor, power in moving_factors(element, symbols).items():
+        if power % 2 == 0:
+            root = root * factor ** (power // 2)
+        elif sign := field.signs.of(factor):
+            root = root * powers.sqrt(factor * sign) ** power
+        else:
             return None
-        candidates = sorted([*candidates, *new], key=lambda c: (len(c.below), c.size))
-        slopes = [candidate.diff(symbol) for candidate in candidates]
-        weights = linear.combination(element, slopes, field.dependents(symbol))
-        if weights is not None:
-            return field.dot((weight, candidates[k]) for k, weight in weights.items())
-        pending = [candidate.diff(symbol) for candidate in new]
+    return root
+
+
+def potential(
+    form: Sequence[Element], symbols: Sequence[sympy.Symbol], *, poles: bool = False
+) -> Element | None:
+    """A continuous f with ∂f/∂symbols[i] = form[i], or None if the form is not closed or none is found.
+
+    With `poles`, f may be singular where the form itself is.
+    """
+    pairs = itertools.combinations(zip(form, symbols, strict=True), 2)
+    if any(a.diff(y) - b.diff(x) for (a, x), (b, y) in pairs):
+        return None
+    for order in itertools.islice(itertools.permutations(range(len(symbols))), 2):
+        total = form[0].field.zero
+        for i in order:
+            part = antiderivative(form[i] - total.diff(symbols[i]), symbols[i], poles=poles)
+            if part is None:
+                break
+            total = total + part
+        else:
+            exact = not any(total.diff(x) - slope for x, slope in zip(symbols, form, strict=True))
+            if exact and (poles or is_continuous(total, symbols)):
+                return total
     return None
 
 
-def _candidates(element: Element, symbol: sympy.Symbol) -> Iterator[Element]:
-    """Terms whose derivatives share terms with the element."""
-    field, x = element.field, element.field.symbol(symbol)
-    mask = field.dependents(symbol)
-    poles = {n: power for n, power in element.below.items() if field.factor_support[n] & mask}
-    below = field.product(field.factor(n) ** -power for n, power in poles.items())
-    simple = field.product(map(field.factor, poles))
-    primitives = [p for n in poles for p in _of_pole(field.factor(n), symbol)]
-    yield from primitives
-    for key in element.top().collect(mask):
-        term = field.monomial(key) * below
-        yield from (term * x, term, term * simple)
-        for index, _ in key:
-            generator = field.generators[index]
-            if generator.kind != "symbol":
-                for earlier in _sources(generator):
-                    yield term / generator.element * earlier
-            if generator.kind == "log":
-                yield term * generator.args[0]
-                yield term * generator.args[0] * generator.element
-            yield term / generator.element * simple
-    if poles:
-        yield from (x, below * simple)
+def antiderivative(element: Element, x: sympy.Symbol, *, poles: bool = False) -> Element | None:
+    """F with ∂F/∂x = element, continuous in x (with `poles`, away from those of the element), or None.
+
+    >>> from infogeo_sym.algebra.field import Field
+    >>> t = sympy.Symbol("t", real=True)
+    >>> antiderivative(Field().convert(t + 1 / (1 + t**2)), t).expr
+    (t**2 + 2*atan(t))/2
+    """
+    field = element.field
+    if not element.depends_on(x):
+        return element * field.symbol(x)
+    if len(element.numerator) > 10 * MOST_TERMS:
+        return None
+    factors = _factors(element, x)
+    slopes: dict[Element, Element] = {}
+    for pole in moving_factors(element.bottom(), [x]) if poles else ():
+        logarithm = powers.log(powers.absolute(pole))
+        slopes[logarithm] = pole.diff(x) / pole
+    for candidates in (_products(element, x), _logarithms(factors), _arcs(factors, x), _terms(element, x)):
+        for candidate in candidates:
+            if candidate not in slopes and candidate.depends_on(x) and is_continuous(candidate, [x]):
+                slopes[candidate] = candidate.diff(x)
+        basis = [candidate for candidate, slope in slopes.items() if slope]
+        weights = linear.combination(element, [slopes[c] for c in basis], field.dependents(x))
+        if weights is not None:
+            return field.dot((weight, basis[k]) for k, weight in weights.items())
+    return None
 
 
-def _of_pole(factor: Element, symbol: sympy.Symbol) -> Iterator[Element]:
-    """The logarithm of a factor of the denominator, and what its square root or discriminant brings."""
-    field = factor.field
-    yield powers.log(powers.absolute(factor))
-    inner = field.members(factor.support & field.dependents(symbol))
-    line = factor.coefficients(inner[0].index) if len(inner) == 1 else []
-    if len(line) == 3:
-        c, b, a = line
-        room, slope = 4 * a * c - b * b, 2 * a * inner[0].element + b
-        if field.signs.is_positive(room):
-            yield special.atan(slope / powers.sqrt(room))
-            yield special.asinh(slope / powers.sqrt(room))
-        elif field.signs.is_positive(-room):
-            yield powers.log(powers.absolute(slope - powers.sqrt(-room)))
+def _factors(element: Element, x: sympy.Symbol) -> list[Element]:
+    """The poles, the radicands and the generators, oriented to be positive where their sign is known."""
+    field, found = element.field, list(moving_factors(element.bottom(), [x]))
+    for generator in field.members(element.support & field.dependents(x)):
+        found.append(generator.args[0] if generator.kind in ("root", "abs") else generator.element)
+    return list(dict.fromkeys(-f if field.signs.of(f) == -1 else f for f in found))
 
 
-def _sources(generator: Generator) -> Iterator[Element]:
-    """Functions whose derivative is the generator."""
-    shown = generator.expr
-    if isinstance(shown, sympy.polygamma):
-        order, z = int(shown.args[0]), generator.element.field.convert(shown.args[1])
-        yield gammas.polygamma(order - 1, z) if order else powers.log(gammas.gamma(z))
+def _products(element: Element, x: sympy.Symbol) -> Iterator[Element]:
+    """What the power rule would give."""
+    yield element
+    yield element * element.field.symbol(x)
+    for factor in _factors(element, x):
+        if slope := factor.diff(x):
+            yield element * factor / slope
+
+
+def _logarithms(factors: Iterable[Element]) -> Iterator[Element]:
+    return (powers.log(f) for f in factors if f.field.signs.is_positive(f))
+
+
+def _terms(element: Element, x: sympy.Symbol) -> Iterator[Element]:
+    """The power rule term by term, the parts of partial fractions, and integration by parts."""
+    field, mask = element.field, element.field.dependents(x)
+    variable, below = field.symbol(x), element.bottom()
+    for key in list(element.top().collect(mask))[:MOST_TERMS]:
+        term = field.monomial(key) / below
+        yield from _products(term, x)
+        for generator in field.members(term.support & mask):
+            if generator.kind == "log" and any(index == generator.index for index, _ in key):
+                yield term * variable / generator.element
+            if generator.kind in ("sin", "cos"):
+                yield from circular.pair(generator.args[0])
+    for pole, order in moving_factors(below, [x]).items():
+        for k in range(1, order):
+            yield from (pole**-k, variable * pole**-k)
+    yield from (variable**k for k in range(1, 5))
+
+
+def _arcs(factors: list[Element], x: sympy.Symbol) -> Iterator[Element]:
+    """The angles of each right triangle A + B = C, whose squared sides are made of the factors."""
+    if not factors or len(factors) > MOST_FACTORS:
+        return
+    field, mask = factors[0].field, factors[0].field.dependents(x)
+    signs = field.signs
+    signed = [f for f in factors if signs.of(f) == 1]
+    # The square of a quadratic's slope completes its square.
+    slopes = [f.diff(x) for f in factors if max(sum(p for _, p in m) for m, _ in monomials(f.numerator)) > 1]
+    squares = [f * f for f in (*factors, *slopes) if f]
+    products = [a * b for a, b in itertools.combinations(signed, 2)]
+    sides = list(dict.fromkeys([field.one, *squares, *products, *signed]))
+    for first, second, third in itertools.combinations(sides, 3):
+        weights = linear.combination(third, [first, second], mask)
+        if weights is None or len(weights) < 2:
+            continue
+        terms = [first * weights[0], second * weights[1], -third]
+        if None in (directions := [signs.of(term) for term in terms]):
+            continue
+        odd = next((k for k in range(3) if directions.count(directions[k]) == 1), None)
+        if odd is not None:
+            a, b = (term * -directions[odd] for k, term in enumerate(terms) if k != odd)  # type: ignore[operator]
+            yield from _angles(a, b, x)
+
+
+def _angles(a: Element, b: Element, x: sympy.Symbol) -> Iterator[Element]:
+    def root(element: Element) -> Element | None:
+        smooth = smooth_root(element, [x])
+        return smooth and smooth * powers.sqrt(element / smooth**2)
+
+    signs = a.field.signs
+    for top, other in sorted([(a, b), (b, a)], key=lambda pair: (not pair[0].depends_on(x), pair[0].size)):
+        if not signs.is_positive(other):
+            continue
+        if tangent := root(top / other):
+            if not (a + b).depends_on(x) and (sine := root(top / (a + b))):
+                yield special.asin(sine)
+            yield from (special.atan(tangent), special.asinh(tangent))

@@ -1,0 +1,171 @@
+"""The geodesic between two points, as a Chebyshev series found by Newton's method.
+
+The unknowns are the accelerations at the nodes. Integrating them twice keeps the linear systems well
+conditioned at any degree, which differentiating positions would not.
+"""
+
+from __future__ import annotations
+
+import functools
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial import chebyshev
+from scipy import linalg
+
+from infogeo_sym.geometry.flow import Array, Flow
+
+DEGREES = (20, 32, 48, 72, 108, 162, 243, 364, 546)
+MOST_UNKNOWNS = 2_400
+NEWTON_STEPS = 30
+LOOSEST = 1e-8  # the relative error that is accepted once rounding keeps Newton's steps from shrinking
+
+
+@dataclass(frozen=True)
+class Arc:
+    """y(t) = start + t·chord + bump(2t − 1), where `bump` holds Chebyshev coefficients and vanishes at ±1."""
+
+    start: Array
+    chord: Array
+    bump: Array
+
+    @property
+    def degree(self) -> int:
+        return len(self.bump) - 2
+
+    def derivative(self, t: Array, order: int) -> Array:
+        t = np.asarray(t, dtype=float)
+        curved = np.moveaxis(chebyshev.chebval(2 * t - 1, chebyshev.chebder(self.bump, order, 2)), 0, -1)
+        return curved + (self.start + t[..., None] * self.chord if order == 0 else self.chord * (order == 1))
+
+    def __call__(self, t: Array) -> tuple[Array, Array]:
+        return self.derivative(t, 0), self.derivative(t, 1)
+
+
+@functools.cache
+def grid(degree: int) -> tuple[Array, Array, Array, Array]:
+    """The nodes, and the matrices from accelerations there to the bump's coefficients, values and slopes."""
+    s = chebyshev.chebpts1(degree)
+    to_series = chebyshev.chebvander(s, degree - 1).T * (2 / degree)
+    to_series[0] /= 2
+    series = chebyshev.chebint(to_series, 2, scl=0.5)
+    series[0], series[1] = -series[2::2].sum(axis=0), -series[3::2].sum(axis=0)
+    values = chebyshev.chebvander(s, degree + 1) @ series
+    return (s + 1) / 2, series, values, chebyshev.chebvander(s, degree) @ chebyshev.chebder(series, 1, 2)
+
+
+def linearised(flow: Flow, y: Array, velocity: Array) -> Callable[[Array], Array] | None:
+    """Newton's step as a function of the defect y″ + Γ(y′, y′) at the nodes; None outside the domain."""
+    count, n = y.shape
+    _, _, values, slopes = grid(count)
+    weights, steps = flow.weights(y), flow.steps(y, 1e-6)
+    shifts = np.eye(n)[:, None, :] * steps
+    probes = np.concatenate([y + shifts, y - shifts])
+    pulls = flow.acceleration(probes.reshape(-1, n), np.tile(velocity, (2 * n, 1))).reshape(2, n, count, n)
+    widths = np.einsum("jaj->ja", probes[:n] - probes[n:])
+    by_place = np.nan_to_num((pulls[0] - pulls[1]) / widths[:, :, None]).transpose(1, 2, 0)
+    by_speed = -2 * np.einsum("akij,ai->akj", flow.christoffel(y), velocity)
+    matrix = (
+        by_place[:, :, None, :] * values[:, None, :, None]
+        + by_speed[:, :, None, :] * slopes[:, None, :, None]
+    )
+    scale = weights.ravel()
+    matrix = np.eye(count * n) - matrix.reshape(count * n, -1) * scale[:, None] / scale
+    if not np.isfinite(matrix).all():
+        return None
+    with (
+        warnings.catch_warnings()
+    ):  # a singular matrix gives steps that are not finite, and those are refused
+        warnings.simplefilter("ignore", linalg.LinAlgWarning)
+        factors = linalg.lu_factor(matrix, check_finite=False)
+    return lambda defect: (
+        -(linalg.lu_solve(factors, defect.ravel() * scale, check_finite=False) / scale).reshape(count, n)
+    )
+
+
+def newton(flow: Flow, guess: Arc, degree: int) -> Arc | None:
+    """The collocation solution near a guess, with damped steps; None if they do not converge."""
+    nodes, series, values, slopes = grid(degree)
+    line, chord = guess.start + nodes[:, None] * guess.chord, guess.chord
+    u = guess.derivative(nodes, 2)
+
+    def defect(u: Array) -> Array:
+        return u - flow.acceleration(line + values @ u, chord + slopes @ u)
+
+    for _ in range(NEWTON_STEPS):
+        y, velocity = line + values @ u, chord + slopes @ u
+        solve = linearised(flow, y, velocity)
+        if solve is None:
+            return None
+        weights = flow.weights(y)
+        weights = weights / np.abs(weights * velocity).max()
+        step = solve(defect(u))
+        size = np.abs(weights * (slopes @ step)).max()
+        if size < 1e-13:
+            return Arc(guess.start, chord, series @ (u + step))
+        for damping in 0.5 ** np.arange(1 if size < LOOSEST else 9):
+            trial = u + damping * step
+            after = solve(defect(trial))
+            rest = np.abs(weights * (slopes @ after)).max()
+            if rest < (1 - damping / 4) * size:
+                break
+        else:
+            return Arc(guess.start, chord, series @ u) if size < LOOSEST else None
+        if damping == 1 and size < 1e-6 and rest < 1e-11:
+            return Arc(guess.start, chord, series @ (trial + after))
+        u = trial
+    return None
+
+
+def truncation(flow: Flow, arc: Arc) -> float:
+    """The size of the last terms of the velocity's series, beside the speed."""
+    y, velocity = arc(grid(arc.degree)[0])
+    weights = flow.weights(y)
+    terms = np.abs(chebyshev.chebder(arc.bump, 1, 2))
+    tail = terms[-4:].max(axis=0)
+    tail = np.where(tail < 4e-16 * terms.max(axis=0), 0, tail)
+    return float((weights * tail).max() / np.abs(weights * velocity).max())
+
+
+def resolved(flow: Flow, guess: Arc, tolerance: float = 1e-12) -> Arc | None:
+    """The geodesic near a guess, with the degree raised until its series has converged."""
+    arc, error, failures = None, np.inf, 0
+    for degree in DEGREES:
+        if degree < guess.degree or (degree * flow.dimension > MOST_UNKNOWNS and degree != DEGREES[0]):
+            continue
+        found = newton(flow, arc or guess, degree)
+        if found is None:
+            failures += 1
+            if failures == 3:
+                break
+            continue
+        arc, before, error = found, error, truncation(flow, found)
+        if error < tolerance or before / 2 < error < LOOSEST:
+            break
+    return arc if error < LOOSEST else None
+
+
+def through(start: Array, chord: Array, times: Array, y: Array, degree: int) -> Arc:
+    """An arc that passes near the points y at the `times`."""
+    offsets = y - start - times[:, None] * chord
+    bump = chebyshev.chebfit(2 * times - 1, offsets, degree + 1)
+    bump[0], bump[1] = -bump[2::2].sum(axis=0), -bump[3::2].sum(axis=0)
+    return Arc(start, chord, bump)
+
+
+def continued(flow: Flow, start: Array, ends: Callable[[float], Array]) -> Arc | None:
+    """The geodesic to ends(1), followed from the constant one as its far end moves along `ends`."""
+    reached, stride, bump = 0.0, 0.25, np.zeros((3, flow.dimension))
+    for _ in range(40):
+        goal = min(1.0, reached + stride)
+        guess = Arc(start, ends(goal) - start, bump * (goal / reached if reached else 1))
+        arc = resolved(flow, guess, 1e-12 if goal == 1 else LOOSEST)
+        if arc is not None and goal == 1:
+            return arc
+        if arc is not None:
+            reached, stride, bump = goal, 1.5 * stride, arc.bump
+        elif (stride := stride / 3) < 2e-3:
+            break
+    return None

@@ -1,0 +1,190 @@
+"""A manifold in floats, at fixed constants, in coordinates whose ranges are the whole line.
+
+A half-line is straightened by a logarithm and an interval by a logit, so a solver's steps cannot cross
+the end of a range and keep their relative accuracy beside it. Any other point outside the domain gives NaN.
+"""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import sympy
+
+from infogeo_sym.algebra import balls
+from infogeo_sym.algebra.calculus import replace_symbols, subexpressions
+from infogeo_sym.algebra.domain import describe
+from infogeo_sym.algebra.lock import cached, exclusive
+from infogeo_sym.errors import DomainError, InputError, PrecisionError
+from infogeo_sym.geometry.points import parameter_domain
+from infogeo_sym.geometry.tensor import Tensor
+from infogeo_sym.syntax import reading
+
+if TYPE_CHECKING:
+    from infogeo_sym.geometry.manifold import Manifold
+
+Array = Any
+_FUNCTIONS: weakref.WeakKeyDictionary[Any, dict[Any, Callable[..., Array]]] = weakref.WeakKeyDictionary()
+
+
+class ConvergenceError(PrecisionError):
+    """No geodesic was found: none may exist inside the domain, or the solver ran out of steps."""
+
+
+def real(value: Any) -> float:
+    """A number, or text such as "7/3", as the nearest float."""
+    if isinstance(value, float) and np.isfinite(value):
+        return value
+    result = float(balls.confirmed([reading.number(value)], {}, 60)[0])
+    if not np.isfinite(result):
+        raise InputError("a number is too large for the floats in which geodesics are computed")
+    return result
+
+
+def vector(manifold: Manifold, values: Any, what: str) -> Array:
+    """One float for each coordinate, from a sequence or a mapping."""
+    values = values.tolist() if isinstance(values, Tensor | np.ndarray) else values
+    given = reading.assignment(values, manifold.coordinates, real)  # type: ignore[arg-type]
+    if len(given) != manifold.dimension:
+        raise InputError(f"{what} needs a number for each of ({', '.join(map(str, manifold.coordinates))})")
+    return np.array([given[x] for x in manifold.coordinates])
+
+
+def fixed_constants(manifold: Manifold, constants: Any) -> dict[sympy.Symbol, sympy.Expr]:
+    """An exact value for every constant, inside its range."""
+    if constants is not None and not manifold.constants and len(constants):
+        raise InputError("this manifold has no constants")
+    given = reading.assignment(() if constants is None else constants, manifold.constants)
+    if missing := [c.name for c in manifold.constants if c not in given]:
+        raise InputError(f'a numeric result needs every constant; pass constants={{"{missing[0]}": ...}}')
+    manifold.chart.domain.check(given)
+    return {c: given[c] for c in manifold.constants}
+
+
+class Flow:
+    """g and Γ^(α) at arrays of points. `y` is the straightened form of the coordinates `x`."""
+
+    def __init__(
+        self, manifold: Manifold, constants: Mapping[sympy.Symbol, sympy.Expr], alpha: Any = 0
+    ) -> None:
+        self.manifold, self.constants, self.alpha = manifold, dict(constants), reading.number(alpha)
+        self.dimension = manifold.dimension
+        self._numbers = [real(value) for value in constants.values()]
+
+        def fixed(end: sympy.Expr | None) -> sympy.Expr | None:
+            return None if end is None or end.has(*manifold.coordinates) else replace_symbols(end, constants)
+
+        extents = [manifold.chart.domain.range_of(x) for x in manifold.coordinates]
+        self.ends = [(fixed(extent.low), fixed(extent.high)) for extent in extents]
+        self._ends = [[None if end is None else real(end) for end in pair] for pair in self.ends]
+        self.bounded = np.array([pair != (None, None) for pair in self.ends])
+        self._sides: Array = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Flow, (self.manifold, self.constants, self.alpha), {"_sides": self._sides}
+
+    @exclusive
+    def _function(self, key: Any, tensor: Callable[[], Tensor]) -> Callable[[Array], Array]:
+        known = _FUNCTIONS.setdefault(self.manifold, {})
+        if key not in known:
+            known[key] = tensor().lambdify(outside="nan")
+        function, numbers = known[key], self._numbers
+        return lambda x: np.asarray(function(*(x.tolist() if x.ndim == 1 else x.T), *numbers))
+
+    @cached
+    def _metric(self) -> Callable[[Array], Array]:
+        return self._function("g", self.manifold.metric)
+
+    @cached
+    def _christoffel(self) -> Callable[[Array], Array]:
+        return self._function(self.alpha, lambda: self.manifold.christoffel(self.alpha))
+
+    @cached
+    def _gaps(self) -> list[Callable[[Array], Array]]:
+        """The two sides' difference in each condition a ≠ b: a path that changes its sign has left the domain."""
+        chart = self.manifold.chart
+        gaps = [c.lhs - c.rhs for c in chart.domain.where if isinstance(c, sympy.Ne)]
+        return [self._function(("gap", gap), lambda gap=gap: Tensor.scalar(chart, gap, "T")) for gap in gaps]  # type: ignore[misc]
+
+    @cached
+    def has_integrals(self) -> bool:
+        entries = self.manifold.metric().formula.entries.values()
+        return any(isinstance(part, sympy.Integral | sympy.Sum) for part in subexpressions(*entries))
+
+    def point(self, values: Any) -> Array:
+        """A checked point. The first one fixes the side of each condition a ≠ b."""
+        x = vector(self.manifold, values, "a point")
+        at = dict(zip(self.manifold.coordinates, x.tolist(), strict=True))
+        if not np.isfinite(self._metric(x)).all() or not np.isfinite(self._christoffel(x)).all():
+            exact = {symbol: reading.number(value) for symbol, value in at.items()} | self.constants
+            parameter_domain(self.manifold.chart).check(exact)
+            self.manifold.christoffel(self.alpha).evalf(exact, digits=3)
+            raise DomainError(f"the metric or the connection is beyond the range of floats at {describe(at)}")
+        sides = np.sign([gap(x) for gap in self._gaps])
+        if self._sides is not None and (sides != self._sides).any():
+            raise DomainError("a `where` condition separates the points, so no path in the domain joins them")
+        self._sides = sides
+        return x
+
+    def straighten(self, x: Array) -> Array:
+        y = np.array(x, dtype=float)
+        for k, (low, high) in enumerate(self._ends):
+            if low is not None or high is not None:
+                above, below = (
+                    (1 if low is None else x[..., k] - low),
+                    (1 if high is None else high - x[..., k]),
+                )
+                y[..., k] = np.log(above) - np.log(below)
+        return y
+
+    def place(self, y: Array) -> tuple[Array, Array, Array]:
+        """x(y), x′ and x″/x′."""
+        x, slope, bend = np.array(y, dtype=float), np.ones(y.shape), np.zeros(y.shape)
+        for k, (low, high) in enumerate(self._ends):
+            if low is not None and high is not None:
+                share, rest = 1 / (1 + np.exp(-y[..., k])), 1 / (1 + np.exp(y[..., k]))
+                x[..., k] = np.where(share < rest, low + (high - low) * share, high - (high - low) * rest)
+                slope[..., k], bend[..., k] = (high - low) * share * rest, rest - share
+            elif (end := high if low is None else low) is not None:
+                sign = -1 if low is None else 1
+                slope[..., k], bend[..., k] = np.exp(sign * y[..., k]), sign
+                x[..., k] = end + sign * slope[..., k]
+        return x, slope, bend
+
+    def _inside(self, x: Array, values: Array) -> Array:
+        for gap, side in zip(self._gaps, () if self._sides is None else self._sides, strict=False):
+            crossed = np.sign(gap(x)) != side
+            values = np.where(
+                crossed.reshape(crossed.shape + (1,) * (values.ndim - crossed.ndim)), np.nan, values
+            )
+        return values
+
+    def metric(self, y: Array) -> Array:
+        """g_ij in the straightened coordinates."""
+        x, slope, _ = self.place(y)
+        return self._inside(x, self._metric(x) * slope[..., :, None] * slope[..., None, :])
+
+    def christoffel(self, y: Array) -> Array:
+        """Γ^k_ij at [k, i, j] in the straightened coordinates."""
+        x, slope, bend = self.place(y)
+        values = self._christoffel(x) * (slope[..., None, :, None] / slope[..., :, None, None])
+        values *= slope[..., None, None, :]
+        axes = np.arange(self.dimension)
+        values[..., axes, axes, axes] += bend
+        return self._inside(x, values)
+
+    def acceleration(self, y: Array, velocity: Array) -> Array:
+        """−Γ^k_ij v^i v^j."""
+        return -np.einsum("...kij,...i,...j->...k", self.christoffel(y), velocity, velocity)
+
+    def weights(self, y: Array) -> Array:
+        """The length of a unit step along each axis, which makes the axes comparable."""
+        sizes = np.sqrt(np.abs(np.einsum("...ii->...i", self.metric(y))))
+        return np.where(sizes == 0, 1.0, sizes)
+
+    def steps(self, y: Array, size: float) -> Array:
+        """Steps for finite differences, of about `size` in length."""
+        steps = size / self.weights(y)
+        return np.maximum(np.where(self.bounded, np.minimum(steps, size), steps), 1e-12 * np.abs(y))
