@@ -13,6 +13,7 @@ import mpmath
 from infogeo_sym.hypergeometric import ContingencyTable, spreadsheet
 from infogeo_sym.hypergeometric.lattice import Vector
 from infogeo_sym.hypergeometric.mle import ConditionalMLE
+from infogeo_sym.hypergeometric.sheet import Sheet
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,9 +44,7 @@ def _contrasts(table: ContingencyTable) -> list[Vector]:
     return [tuple(signs.get(cell, 0) for cell in table.cells) for signs in corners]  # type: ignore[arg-type]
 
 
-def _estimate(
-    table: ContingencyTable, sheet: spreadsheet.Sheet, mle: ConditionalMLE, v: Vector
-) -> dict[str, Any]:
+def _estimate(table: ContingencyTable, sheet: Sheet, mle: ConditionalMLE, v: Vector) -> dict[str, Any]:
     def shown(value: Any) -> str:
         return mpmath.nstr(value, mle.digits).removeprefix("+").removesuffix(".0")
 
@@ -74,7 +73,7 @@ def _aligned(rows: Sequence[Sequence[Any]], left: int) -> list[str]:
     ]
 
 
-def _text(sheet: spreadsheet.Sheet, exists: bool, estimates: list[dict[str, Any]]) -> str:
+def _text(sheet: Sheet, exists: bool, estimates: list[dict[str, Any]]) -> str:
     body = [
         [label, *("-" if (i, j) in sheet.structural_zeros else x for j, x in enumerate(row))]
         for i, (label, row) in enumerate(zip(sheet.rows, sheet.counts, strict=True))

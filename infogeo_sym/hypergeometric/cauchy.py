@@ -108,8 +108,8 @@ def sums(
             zs = [[root[n] for root, n in zip(roots, point, strict=True)] for point in chunk]
             plain, weighted = [], []
             for point, z, forms in zip(chunk, zs, (acb_mat(zs) * matrix).tolist(), strict=True):
-                factors = itertools.chain(map(pow, forms, columns), map(dict.__getitem__, phases, point))
-                value = math.prod(factors, start=2 if any(point) else 1)
+                powers = itertools.chain(map(pow, forms, columns), map(dict.__getitem__, phases, point))
+                value = math.prod(powers, start=2 if any(point) else 1)
                 ratios = [z[i] / forms[j] for i, j in cells[:size]]
                 plain.append([1, *ratios])
                 weighted.append([value, *(value * x for x in ratios if order > 1)])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -19,6 +19,6 @@ def tracked(items: Iterable[T], what: str, total: int | None = None) -> Iterator
         if time.monotonic() - started > QUIET_SECONDS:
             from tqdm import tqdm
 
-            total = len(items) if hasattr(items, "__len__") else total
+            total = len(items) if isinstance(items, Sized) else total
             yield from tqdm(rest, desc=what, total=total, initial=done, leave=False)
             return

@@ -13,12 +13,13 @@ from infogeo_sym.errors import InputError, LimitError
 from infogeo_sym.hypergeometric import spreadsheet, values
 from infogeo_sym.hypergeometric.distribution import AHypergeometric
 from infogeo_sym.hypergeometric.lattice import Matrix, Vector, dot, last_nonzero
+from infogeo_sym.hypergeometric.sheet import Sheet, from_frame
 from infogeo_sym.syntax import reading
 
 
 def _positions(given: Any, sizes: Sequence[int], what: str) -> tuple[int, ...]:
     found = list(given) if reading.is_sequence(given) else [given]
-    sizes = sizes * len(found) if len(sizes) == 1 else sizes
+    sizes = [*sizes] * len(found) if len(sizes) == 1 else sizes
     if len(found) != len(sizes) or not all(
         isinstance(k, numbers.Integral) and not isinstance(k, bool) and 0 <= int(k) < size
         for k, size in zip(found, sizes, strict=True)
@@ -59,9 +60,9 @@ class ContingencyTable(AHypergeometric):
             raise InputError(
                 "the counts must be nested lists or an array; for a file use ContingencyTable.from_csv"
             )
-        if hasattr(counts, "columns") and hasattr(counts, "index"):
-            counts = spreadsheet.from_frame(counts)
-        if isinstance(counts, spreadsheet.Sheet):
+        if hasattr(counts, "columns") and hasattr(counts, "to_numpy"):
+            counts = from_frame(counts)
+        if isinstance(counts, Sheet):
             counts, self.labels = counts.counts, (counts.rows, counts.columns)
         self.shape, flat = values.flatten(counts, "the table")
         if len(self.shape) < 2:

@@ -56,7 +56,8 @@ def as_two_way(rows: Matrix, beta: Vector, total: int) -> tuple[list[Edge], dict
                         pending.append(other)
                     if kinds.setdefault(other, not kinds[current]) == kinds[current]:
                         return None
-    ends, margins = [], {}
+    ends = []
+    margins: dict[int, int] = {}
     for kind in (False, True):
         groups = [group for group in sums if kinds[group] == kind]
         names = [~k if kind else k for k in range(len(groups) + 1)]

@@ -60,7 +60,7 @@ def nest(flat: Sequence[T], shape: Sequence[int]) -> list[Any]:
 
 def whole(value: Any, what: str, *, signed: bool = False) -> int:
     """An integer, which may be written as 3.0."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal | sympy.Number):
+    if isinstance(value, bool) or not issubclass(type(value), numbers.Real | Decimal | sympy.Number):
         raise InputError(f"{what} is {value!r:.60}, which is not a number")
     if value != value:
         raise InputError(f"{what} is missing (NaN); write 0 for an empty cell")

@@ -17,7 +17,7 @@ from infogeo_sym.plot.axes import axes_or_new
 __all__ = ["gaussian_limit", "moment_map"]
 
 _LISTED = 100_000  # below this many tables, NumPy sums over the fibre at every point of the grid
-_BARS = 121
+_BARS = 61
 
 
 def _free_cells(model: Any) -> tuple[int, ...]:
@@ -105,7 +105,7 @@ def moment_map(
         if observed is not None:
             ax.plot(*(observed[j] for j in chosen), "o", color="C3", label="observed")
         ax.set(xlabel=_name(model, chosen[0]), ylabel=_name(model, chosen[1]))
-    ax.legend()
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     return ax
 
 
