@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,33 +14,39 @@ from infogeo_sym.export.numerics.task import Task
 
 _ACCURACY = """Each entry has a relative error of at most 1e-12, or 1e-10 if it holds an integral or a sum.
 A value beyond the range of the floats becomes 0 or ±inf."""
-_TRACED = """ In single precision, the double
-result is rounded. Derivatives of any order are derived exactly and are as accurate. The work is done on the CPU."""
+_TRACED = """
+In single precision, the double result is rounded. Derivatives of any order are derived exactly, and are as
+accurate. The work is done on the CPU."""
 BACKENDS = {
     "numpy": _ACCURACY,
-    "mpmath": "Each entry is right to `digits` digits, by default to mpmath's precision at the time of the call.",
-    "jax": _ACCURACY
-    + _TRACED
-    + "\nUnder jit, JAX reports a point outside the domain by its own runtime error.",
+    "mpmath": "Each entry is right to `digits` digits, by default to mpmath's precision at the call.",
+    "jax": _ACCURACY + _TRACED + " Under jit, a point outside the domain gives JAX's own runtime error.",
     "torch": _ACCURACY + _TRACED,
 }
 
 
-class NumericFunction(functools.partial[Any]):
-    """f(*arguments), where `arguments` are the symbols in order. It pickles as its formulas.
+class NumericFunction:
+    """f(*arguments), where `arguments` are the symbols in order. It pickles as its formulas."""
 
-    This is a `partial` because one point can take less time than a `__call__` written in Python.
-    """
+    # Each instance has its own `__call__`: one point can take less time than a method that passes it on.
+    __slots__ = ("__call__", "__dict__", "__weakref__")
+    __call__: Callable[..., Any]
 
-    task: Task
-    options: tuple[str, str, int | None]
+    def __init__(self, task: Task, backend: str, outside: str, digits: int | None) -> None:
+        self.task, self.options = task, (backend, outside, digits)
+        self.__call__ = _builder(backend)(task, outside == "nan", *[digits] * (backend == "mpmath"))
+        self.__name__, self.__signature__ = "tensor", inspect.signature(self.__call__)
+        self.__doc__ = (
+            f"f({', '.join(task.names)}): the arguments broadcast, and the tensor's axes come last.\n\n"
+            f"{BACKENDS[backend]}"
+        )
 
     @property
     def arguments(self) -> tuple[Any, ...]:
         return self.task.arguments
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _compiled, (self.task, *self.options)
+        return NumericFunction, (self.task, *self.options)
 
     def __repr__(self) -> str:
         return f"<{self.options[0]} function of {', '.join(symbol.name for symbol in self.arguments)}>"
@@ -55,17 +61,6 @@ def _builder(backend: str) -> Callable[..., Callable[..., Any]]:
         raise UnsupportedError(
             f"this back end needs {backend}: pip install 'infogeo_sym[{backend}]'"
         ) from error
-
-
-def _compiled(task: Task, backend: str, outside: str, digits: int | None) -> NumericFunction:
-    extra = [digits] if backend == "mpmath" else []
-    function = NumericFunction(_builder(backend)(task, outside == "nan", *extra))
-    function.task, function.options = task, (backend, outside, digits)
-    function.__doc__ = (
-        f"f({', '.join(task.names)}): the arguments broadcast, and the tensor's axes come last.\n\n"
-        f"{BACKENDS[backend]}"
-    )
-    return function
 
 
 def numeric_function(
@@ -93,4 +88,4 @@ def numeric_function(
         raise InputError("digits applies only to backend='mpmath'")
     if digits is not None and (not isinstance(digits, int) or not 1 <= digits <= limits.DIGITS):
         raise LimitError(f"digits must be a whole number from 1 to {limits.DIGITS:,}")
-    return _compiled(Task.of(formula), backend, outside, digits)
+    return NumericFunction(Task.of(formula), backend, outside, digits)

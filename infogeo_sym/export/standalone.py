@@ -16,6 +16,7 @@ from infogeo_sym.export.formula import Formula
 from infogeo_sym.export.numerics.plain import Writer
 from infogeo_sym.export.numerics.plan import has_integrals, plan
 from infogeo_sym.export.numerics.task import Task, identifiers
+from infogeo_sym.export.numerics.vanishing import without_null_integrals
 
 _HEADER = '''"""Numeric functions written by infogeo_sym. They need NumPy, SciPy and mpmath, and nothing else.
 
@@ -71,7 +72,8 @@ def _plain(
 
 def _function(name: str, formula: Formula) -> tuple[str, list[str], str]:
     """The public function with its formulas, its kernels, and the statement that joins them."""
-    task = Task.of(formula)
+    whole = Task.of(formula)
+    task = without_null_integrals(whole)
     arguments = identifiers((symbol.name for symbol in task.arguments), ["outside", "max", "min"])
     names, listed = dict(zip(task.arguments, arguments, strict=True)), ", ".join(arguments)
     code = plan(task, f"_{name}", arguments)
@@ -82,7 +84,7 @@ def _function(name: str, formula: Formula) -> tuple[str, list[str], str]:
         f'def {name}({listed}, *, outside="raise"):\n'
         f'    """{shape if formula.shape else "A number at each point."}"""\n'
         f"    return _{name}_function(outside, {listed})",
-        _plain(f"_{name}_formulas", names, task.entries, [f"# {places[e] or name}" for e in task.entries]),
+        _plain(f"_{name}_formulas", names, task.entries, [f"# {places[e] or name}" for e in whole.entries]),
         _plain(f"_{name}_demands", names, task.requirements, [repr(str(c)) for c in task.requirements]),
     ]
     parts = [

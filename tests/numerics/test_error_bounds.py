@@ -7,15 +7,19 @@ from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from infogeo_sym.algebra.domain import Domain
 from infogeo_sym.algebra.functions import besselk_d, lowergamma_d, polylog_d, uppergamma_d, zeta_d
 from infogeo_sym.algebra.lock import precision
 from infogeo_sym.algebra.program import Program
+from infogeo_sym.export.formula import Formula, Label
+from infogeo_sym.export.numeric import numeric_function
 from infogeo_sym.export.numerics import source
 from infogeo_sym.export.numerics.compiler import Compiler
 from infogeo_sym.export.numerics.graph import NoFloatRule
 from infogeo_sym.export.numerics.rules import RULES
 from infogeo_sym.export.numerics.runtime.arithmetic import DOUBLES, EXTENDED
 from infogeo_sym.export.numerics.runtime.quadrature import integrals
+from infogeo_sym.geometry.components import unsymmetric
 
 x, y = sympy.Symbol("x", positive=True), sympy.Symbol("y", real=True)
 
@@ -88,6 +92,18 @@ def test_each_rule_bounds_the_error_of_its_function(expr):
 def test_functions_that_reduce_to_integrals_and_sums(expr):
     worst, checked = worst_ratio(expr, POINTS // 15, (-1, 1))
     assert worst <= 1 and checked >= POINTS // 15
+
+
+@pytest.mark.parametrize("expr", FUNCTIONS, ids=str)
+def test_one_python_float_agrees_with_an_array(expr):
+    domain = Domain({}).covering([x, y])
+    function = numeric_function(
+        Formula(Label("T"), "", (x, y), (x, y), {(): expr}, unsymmetric, domain, sympy.true), outside="nan"
+    )
+    points = [(0.7, 0.4), (4.5, 1.5), (2.5, -0.6)]
+    np.testing.assert_allclose(
+        [function(*point) for point in points], function(*np.transpose(points)), rtol=2e-12
+    )
 
 
 def grow(parts):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import functools
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,9 +18,11 @@ from infogeo_sym.algebra.functions import besselk_d
 from infogeo_sym.algebra.program import landmarks
 from infogeo_sym.errors import DomainError
 from infogeo_sym.export.numerics import rules, source
-from infogeo_sym.export.numerics.graph import ONE, WINDOW, Error, Graph, NoFloatRule, Sign, Value
+from infogeo_sym.export.numerics.graph import ONE, WINDOW, Error, Graph, Monomial, NoFloatRule, Sign, Value
 
 OFFSET_WINDOW = 200  # bits; a node may come this close to a singular end
+DECAY_WINDOW = 364  # bits; just below the floor of `decay`
+HORNER_DEGREE = 100  # the scheme recurses once for each degree
 HIGHEST_ORDER = 20  # of a polygamma function
 
 
@@ -56,7 +59,7 @@ class Compiler:
         if expr.is_Symbol:
             return self._input(expr)
         if expr.is_Add:
-            return self._difference_from_one(expr) or graph.sum(map(self, expr.args))
+            return self._difference_from_one(expr) or self._sum(expr.args)
         if expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer):
             return self._product(expr)
         if expr.is_Pow:
@@ -139,6 +142,9 @@ class Compiler:
 
     def _apply(self, rule: rules.Rule, x: Value, s: Value = ONE) -> Value:
         graph = self.graph
+        if graph.lenient and rule is rules.RULES[sympy.exp]:
+            name, bound = graph.several(2, f"f.decay({x}, {x.size} * {x.error})")
+            return graph.atom(name, Error(0.0, ((bound, 1.0),)), Sign.POSITIVE, DECAY_WINDOW)
         if rule.needs_positive:
             x = graph.positive(x)
         negated = rule.sign is None and x.negated and rule is not rules.EXPM1  # the others are odd
@@ -195,6 +201,27 @@ class Compiler:
         else:
             return None
         return self.graph.product([(logarithm, 1), (self(exponent), 1)])
+
+    def _sum(self, terms: Sequence[sympy.Expr]) -> Value:
+        """The positive monomials of a long sum, and the negative ones, each go by Horner's scheme."""
+        if len(terms) < 6 or self.offset is not None or _degree(terms) > HORNER_DEGREE:
+            return self.graph.sum(map(self, terms))
+        sides: dict[bool, list[Monomial]] = {False: [], True: []}
+        others = []
+        for term in terms:
+            factors = [
+                (self(f.base), int(f.exp)) if f.is_Pow and f.exp.is_Integer and f.exp > 0 else (self(f), 1)
+                for f in sympy.Mul.make_args(term)
+            ]
+            if any(not value.sign or value.error.weights for value, _ in factors):
+                others.append(self(term))
+                continue
+            powers: Monomial = collections.Counter()
+            for value, n in factors:
+                powers[replace(value, negated=False)] += n
+            sides[bool(sum(value.negated * n for value, n in factors) % 2)].append(powers)
+        plus, minus = (self.graph.polynomial(sides[side]) for side in (False, True))
+        return self.graph.sum([plus, -minus, *others])
 
     def _product(self, expr: sympy.Expr) -> Value:
         factors, exponents = [], []
@@ -306,8 +333,7 @@ class Compiler:
     def _piecewise(self, pieces: Sequence[tuple[sympy.Expr, str]]) -> Value:
         graph, used = self.graph, self._used(expr for expr, _ in pieces)
         table = source.tuple_of(f"({when}, {self._part([expr], used)})" for expr, when in pieces)
-        name, error = graph.fresh(), graph.fresh()
-        graph.lines.append(([name, error], f"f.piecewise({table}, {source.tuple_of(used.values())})"))
+        name, error = graph.several(2, f"f.piecewise({table}, {source.tuple_of(used.values())})")
         return graph.atom(name, Error(0.0, ((error, 1.0),)), Sign.UNKNOWN, rules.WIDE)
 
     def _integral(self, expr: sympy.Integral | sympy.Sum) -> Value:
@@ -365,6 +391,13 @@ class Compiler:
                 f"integrals(f, {method!r}, {len(bodies)}, {bounded}, {self._part(anchors, used)}, "
                 f"{source.tuple_of(table)}, {source.tuple_of(used.values())})"
             )  # fmt: skip
+
+
+def _degree(terms: Sequence[sympy.Expr]) -> int:
+    return max(
+        sum(abs(int(f.exp)) if f.is_Pow and f.exp.is_Integer else 1 for f in sympy.Mul.make_args(term))
+        for term in terms
+    )
 
 
 def _between(low: sympy.Expr, mark: sympy.Expr, high: sympy.Expr) -> bool:

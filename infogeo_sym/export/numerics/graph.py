@@ -8,6 +8,7 @@ size, so that a test of the few inputs and function values rules out overflow an
 
 from __future__ import annotations
 
+import collections
 import functools
 import math
 from collections.abc import Iterable, Sequence
@@ -80,6 +81,8 @@ class Value:
         return self.sign == Sign.POSITIVE and not self.negated
 
 
+Monomial = collections.Counter[Value]  # the power of each value
+
 ONE = Value("1.0", Error(), Sign.POSITIVE)
 ZERO = Value("0.0", Error(), Sign.NONNEGATIVE)
 
@@ -111,6 +114,11 @@ class Graph:
             self._names[text] = self.fresh()
             self.lines.append(([self._names[text]], text))
         return self._names[text]
+
+    def several(self, count: int, text: str) -> list[str]:
+        """The names of the results of one call."""
+        self.lines.append(([self.fresh() for _ in range(count)], text))
+        return self.lines[-1][0]
 
     def variable(self, text: str) -> Error:
         return Error(0.0, ((self.emit(text), 1.0),))
@@ -277,6 +285,21 @@ class Graph:
             self._test(name, "moderate", BUDGET // 2)
         result = Value(name, error, sign, negated)
         return result if self.lenient else self.settle(result)
+
+    def polynomial(self, monomials: Sequence[Monomial]) -> Value:
+        """A sum of monomials in non-negative values, with the commonest factor taken out again and again."""
+        terms = []
+        while monomials:
+            counts = collections.Counter(v for m in monomials for v in m if v.name not in self._constants)
+            common, count = counts.most_common(1)[0] if counts else (ONE, 0)
+            if count < 2:
+                terms += [self.product(monomial.items()) for monomial in monomials]
+                break
+            n = min(m[common] for m in monomials if common in m)
+            inner = self.polynomial([m - Monomial({common: n}) for m in monomials if common in m])
+            terms.append(self.product([(inner, 1), (common, n)]))
+            monomials = [m for m in monomials if common not in m]
+        return self.sum(terms)
 
     def magnified(self, own: float | str, *parts: tuple[Value, float | str]) -> Error:
         """A function's error: its `own`, and each argument's times a condition number. Text is code."""

@@ -15,9 +15,11 @@ from infogeo_sym.export.numerics.runtime.arithmetic import FLOATS
 from infogeo_sym.export.numerics.runtime.driver import Driver
 from infogeo_sym.export.numerics.runtime.quadrature import integrals
 from infogeo_sym.export.numerics.task import Task
+from infogeo_sym.export.numerics.vanishing import without_null_integrals
 
 
 def build(task: Task, lenient: bool) -> Callable[..., Any]:
+    task = without_null_integrals(task)
     redo, names = Redo(task, lenient), task.names
     code = plan(task, "tensor", names)
     scope: dict[str, Any] = {"integrals": integrals, "f": FLOATS, "_empty": np.empty, "_float64": np.float64}
@@ -36,5 +38,5 @@ def build(task: Task, lenient: bool) -> Callable[..., Any]:
     )
     driver.point = scope["_point"]
     scope.update({f"_pack{k}": struct.Struct(f"={form}").pack_into for k, form in enumerate(formats)})
-    scope.update(_convert=driver.__call__, _arrays=driver.arrays)
+    scope.update(_convert=driver.__call__, _arrays=driver.arrays, _retry=driver.retry)
     return scope["_point"]

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import sympy
 
 from infogeo_sym.algebra.calculus import subexpressions
-from infogeo_sym.algebra.domain import Range
 from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.export.numerics import source
 from infogeo_sym.export.numerics.compiler import Compiler
@@ -33,13 +32,6 @@ def has_integrals(*exprs: sympy.Basic) -> bool:
     return any(isinstance(part, sympy.Integral | sympy.Sum) for part in subexpressions(*exprs))
 
 
-def _sign(extent: Range) -> int:
-    for sign, end, closed in ((1, extent.low, extent.low_closed), (-1, extent.high, extent.high_closed)):
-        if end is not None and ((sign * end).is_positive or (not closed and (sign * end).is_nonnegative)):
-            return sign
-    return 0
-
-
 def _integer_tests(task: Task, names: dict[sympy.Symbol, str]) -> list[str]:
     return [f"({names[symbol]} % 1 == 0)" for symbol in task.integers]
 
@@ -47,7 +39,7 @@ def _integer_tests(task: Task, names: dict[sympy.Symbol, str]) -> list[str]:
 def _kernel(
     task: Task, name: str, names: dict[sympy.Symbol, str]
 ) -> tuple[list[str], tuple[str, list[str]] | None]:
-    compiler = Compiler(name, names, {symbol: _sign(task.domain.range_of(symbol)) for symbol in names})
+    compiler = Compiler(name, names, task.signs)
     graph, values = compiler.graph, [*map(compiler, task.entries)]
     conditions = _integer_tests(task, names)
     for requirement in task.requirements:

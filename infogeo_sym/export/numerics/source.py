@@ -156,7 +156,7 @@ def point(
 ) -> tuple[str, list[str]]:
     """`def _point(*arguments)` for Python floats, and the struct format by which `_pack<k>` fills each tensor.
 
-    Other kinds of argument go to `_convert`, and a point that fails a test to `_arrays`.
+    Other kinds of argument go to `_convert`, and a point that fails a test to `_retry`.
     """
     filling, formats, results = [], [], []
     for k, (shape, places) in enumerate(layouts):
@@ -180,7 +180,7 @@ def point(
         f"        if {verdict}:",
         *(f"            {line}" for line in ending),
         "    except (ArithmeticError, ValueError):",
-        "        pass  # an overflow or a pole, which the arrays deal with",
-        f"    return _arrays({listed})",
+        "        pass  # an overflow or a pole, which wider numbers deal with",
+        f"    return _retry({listed})",
     ]
     return _NUMBER.sub(r"\1", "\n".join(text)).replace("f.one * ", ""), formats

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import sympy
 
 from infogeo_sym.algebra.calculus import symbols_of
-from infogeo_sym.algebra.domain import Domain
+from infogeo_sym.algebra.domain import Domain, Range
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.errors import InputError
@@ -40,6 +40,13 @@ def identifiers(names: Iterable[str], reserved: Iterable[str] = ()) -> list[str]
         found.append(name)
         taken.add(name)
     return found
+
+
+def _sign(extent: Range) -> int:
+    for sign, end, closed in ((1, extent.low, extent.low_closed), (-1, extent.high, extent.high_closed)):
+        if end is not None and ((sign * end).is_positive or (not closed and (sign * end).is_nonnegative)):
+            return sign
+    return 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +93,11 @@ class Task:
     @property
     def names(self) -> list[str]:
         return identifiers(symbol.name for symbol in self.arguments)
+
+    @property
+    def signs(self) -> dict[sympy.Symbol, int]:
+        """1 or −1 for an argument whose range fixes its sign, else 0."""
+        return {symbol: _sign(self.domain.range_of(symbol)) for symbol in self.arguments}
 
     @property
     def integers(self) -> list[sympy.Symbol]:

@@ -61,6 +61,17 @@ class Doubles:
 
         return getattr(scipy.special, name)
 
+    def decay(self, x: Any, error: Any) -> tuple[Any, Any]:
+        """exp(x) and its relative error, given the absolute error of x. For integrands.
+
+        A tiny value is raised to a floor and marked as wholly uncertain, so that one fast-falling term does not
+        spoil the rest. Far below the floor it is NaN all the same: that term may be a peak between the nodes.
+        """
+        floor = -250.0 * self.reach
+        known = (x > 12 * floor) & (error * self.unit < 1e-4)
+        value = np.where(known, np.exp(np.maximum(x, floor)), np.nan)
+        return value, np.where(x > floor, error + 2, 1.01 / self.unit)
+
     def besseli(self, order: Any, x: Any) -> Any:
         if not isinstance(order, int):
             return self.iv(order, x)
@@ -89,6 +100,8 @@ class Doubles:
 
     def below(self, error: Any, tolerance: float) -> Any:
         limit = tolerance / self.unit
+        if type(error) is self.kind:
+            return error < limit
         return bool(_greatest(error, None) < limit) or np.less(error, limit)
 
     def piecewise(

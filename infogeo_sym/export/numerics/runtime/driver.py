@@ -51,6 +51,17 @@ class Driver:
             return self.point(*numbers)
         return self.arrays(*arguments)
 
+    def retry(self, *point: float) -> Any:
+        """One point that doubles have failed at, in extended precision and without the cost of arrays."""
+        assert self.kernel is not None
+        with np.errstate(all="ignore"):
+            values, _, sure = self.kernel(EXTENDED, *map(EXTENDED.kind, point))
+            if not sure:
+                return self.arrays(*point)
+            tables = [np.zeros((math.prod(axes), 1)) for axes, _ in self.layouts]
+            self._store(values, 0, tables)
+        return self._results(tables, ())
+
     def _array(self, name: str, argument: Any) -> Any:
         try:
             array = np.asarray(argument)
@@ -93,6 +104,9 @@ class Driver:
                 if held >= BLOCK or (held and stop == size):
                     self._repair(columns, np.concatenate(waiting), tables)
                     waiting, held = [], 0
+        return self._results(tables, shape)
+
+    def _results(self, tables: list[Any], shape: tuple[int, ...]) -> Any:
         results = [
             table.T.reshape(shape + axes)[()] for table, (axes, _) in zip(tables, self.layouts, strict=True)
         ]

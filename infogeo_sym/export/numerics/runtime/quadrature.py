@@ -75,12 +75,16 @@ def integrals(
 def _terms(f: Any, kernel: Kernel, columns: list[Any], offsets: Any, weights: Any) -> tuple[Any, Any, Any]:
     """Weighted terms by [integrand, point, node], the sums of their errors, and where they are sure."""
     values, errors, sure = kernel(f, *(column[:, None] for column in columns), offsets)
-    sure = np.broadcast_to(sure, weights.shape)
-    terms, slack = np.empty((len(values), *weights.shape), f.kind), []
-    for term, value, error in zip(terms, values, errors, strict=True):
-        term[...] = np.where(sure, value * weights, 0)
-        slack.append(np.where(sure, abs(term) * (error + 8), 0).sum(axis=-1))
-    return terms, np.array(slack), sure
+    terms, doubts = np.empty((2, len(values), *weights.shape), f.kind)
+    for term, doubt, value, error in zip(terms, doubts, values, errors, strict=True):
+        np.multiply(value, weights, out=term)
+        np.multiply(abs(term), error + 8, out=doubt)
+    # The nodes at either end that give no correct digit count as unsure.
+    telling = sure & (doubts.sum(axis=0) * (2 * f.unit) <= abs(terms).sum(axis=0))
+    rising, falling = (np.logical_or.accumulate(telling[:, ::way], -1)[:, ::way] for way in (1, -1))
+    sure = sure & rising & falling
+    terms[:, ~sure] = doubts[:, ~sure] = 0
+    return terms, doubts.sum(axis=-1), sure
 
 
 def _beyond(sizes: Any, sure: Any, counted: tuple[Any, Any]) -> Any:
@@ -89,9 +93,11 @@ def _beyond(sizes: Any, sure: Any, counted: tuple[Any, Any]) -> Any:
     first, last = sure.argmax(axis=-1), nodes - 1 - sure[:, ::-1].argmax(axis=-1)
     whole = sure.sum(axis=-1) == last - first + 1
     found = np.where(whole, 0.0, np.inf) * np.ones((len(sizes), 1))
+    mass = sizes.sum(axis=-1) + np.finfo(sizes.dtype).tiny
     for edge, inwards, wanted in ((first, 1, counted[0]), (last, -1, counted[1])):
         outer, inner = sizes[:, rows, edge], sizes[:, rows, np.clip(edge + inwards, 0, nodes - 1)]
-        found = found + np.where(wanted, np.where((outer <= inner) & (last > first), outer, np.inf), 0)
+        falling = (((inner - outer) / mass).sum(axis=0) >= 0) & (last > first)
+        found = found + np.where(wanted, np.where(falling, outer, np.inf), 0)
     return found
 
 

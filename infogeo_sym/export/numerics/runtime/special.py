@@ -16,15 +16,19 @@ def _bernoulli(n: int) -> Fraction:
 
 
 @functools.cache
-def _asymptotics(f: Any, orders: tuple[int, ...]) -> tuple[int, list[list[Any]]]:
-    """How far up to shift, and for each order n the terms B_2k (2k + n − 1)!/((2k)! n!), last first."""
-    shift, series = (8 if f.unit > 1e-17 else 11) + orders[-1], []
+def _asymptotics(f: Any, orders: tuple[int, ...]) -> tuple[int, list[tuple[Any, list[float]]]]:
+    """How far up to shift, and for each order n the coefficients B_2k (2k + n − 1)!/((2k)! n!).
+
+    The first stands apart; the rest, last first, add so little that doubles do for them at any width.
+    """
+    shift, series = (8 if f.coarse == 1 else 7) + max(orders[-1], 1), []
     for n in orders:
         terms: list[Fraction] = []
         while not terms or abs(terms[-1]) * max(n, 1) > f.unit / 4 * shift ** (2 * len(terms)):
             k = 2 * len(terms) + 2
             terms.append(_bernoulli(k) * math.factorial(k + n - 1) / (math.factorial(k) * math.factorial(n)))
-        series.append([f.number(str(c.numerator)) / f.number(str(c.denominator)) for c in terms[-2::-1]])
+        first = f.one * terms[0].numerator / terms[0].denominator
+        series.append((first, [*map(float, terms[-2:0:-1])]))
     return shift, series
 
 
@@ -34,16 +38,20 @@ def polygammas(f: Any, x: Any, orders: tuple[int, ...]) -> list[Any]:
     The series at x + shift, then the recurrence down to x, small terms first; the orders share their powers.
     """
     shift, series = _asymptotics(f, orders)
-    if type(x) is float and x >= 1:
-        shift = max(shift - int(x), 0)
+    wide = f.coarse > 1
+    least = x if type(x) is float or not x.ndim else x.min() if wide else 0
+    if least >= 1:
+        shift -= int(min(least, shift))
     y = x + shift
     r = 1 / y
     square, totals = r * r, []
-    for n, terms in zip(orders, series, strict=True):
+    narrow = square.astype(float) if wide else square
+    for n, (first, terms) in zip(orders, series, strict=True):
         total = 0.0
         for term in terms:
             total += term
-            total *= square
+            total *= narrow
+        total = (first + total) * square
         total += 0.5 * r
         if n:
             total += f.one / n
@@ -65,25 +73,32 @@ def polygammas(f: Any, x: Any, orders: tuple[int, ...]) -> list[Any]:
 
 
 def _by_size(x: Any, border: float, below: Any, above: Any) -> Any:
-    x = np.asarray(x)
+    if not x.ndim:
+        return below(x) if x < border else above(x)
     small, result = x < border, np.empty_like(x)
     for chosen, method in ((small, below), (~small, above)):
         if chosen.any():
-            result[chosen] = method(x[chosen] if x.ndim else x[()])
-    return result[()]
+            result[chosen] = method(x[chosen])
+    return result
+
+
+@functools.cache
+def _bessel_coefficients(order: int) -> list[Any]:
+    return [1 / np.longdouble(str(math.factorial(k) * math.factorial(k + order))) for k in range(48)]
 
 
 def wide_besseli(order: Any, x: Any) -> Any:
     """I_ν(x) for ν > −1 in extended precision: the power series, or for I₀ and I₁ from 25 on, Hankel's."""
 
+    def terms(x: Any) -> int:
+        largest = float(np.fmax.reduce(x * (x < 200), None, initial=0) if x.ndim else x if x < 200 else 0)
+        return int(largest / 2 + 5 * largest**0.5) + 9
+
     def series(x: Any) -> Any:
-        quarter, total = x * x / 4, 1
-        largest = float(np.max(np.where(x < 200, x, 0)))
-        for k in range(int(largest / 2 + 5 * largest**0.5) + 9, 0, -1):
-            total = 1 + total * quarter / (k * (k + order))
-        if isinstance(order, int):
-            return total * x / 2 if order else total
-        return np.where(x < 200, total * (x / 2) ** order * np.exp(-wide_loggamma(order + 1)), np.nan)
+        quarter, total = x * x / 4, 0
+        for coefficient in _bessel_coefficients(order)[terms(x) :: -1]:
+            total = total * quarter + coefficient
+        return total * x / 2 if order else total
 
     def expansion(x: Any) -> Any:
         total = 1
@@ -91,10 +106,12 @@ def wide_besseli(order: Any, x: Any) -> Any:
             total = 1 + total * ((2 * k - 1) ** 2 - 4 * order) / (8 * k * x)
         return total * np.exp(x) / np.sqrt(8 * np.arctan(np.longdouble(1)) * x)
 
-    if not isinstance(order, int):
-        order = np.longdouble(1) * order
-        return series(x)
-    return _by_size(abs(x), 25, series, expansion) * (np.sign(x) if order else 1)
+    if isinstance(order, int):
+        return _by_size(abs(x), 25, series, expansion) * (np.sign(x) if order else 1)
+    order, quarter, total = np.longdouble(1) * order, x * x / 4, 1
+    for k in range(terms(x), 0, -1):
+        total = 1 + total * quarter / (k * (k + order))
+    return np.where(x < 200, total * (x / 2) ** order * np.exp(-wide_loggamma(order + 1)), np.nan)
 
 
 def besselk(f: Any, n: int, order: Any, x: Any) -> Any:
