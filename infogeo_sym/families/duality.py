@@ -15,6 +15,7 @@ from infogeo_sym.expectation.integrator import strongest
 from infogeo_sym.expectation.regions import Region
 from infogeo_sym.families import exponential
 from infogeo_sym.families.family import Family
+from infogeo_sym.families.mean_space import jensen_bounds
 from infogeo_sym.geometry import legendre as flat
 from infogeo_sym.geometry.legendre import Legendre
 
@@ -40,7 +41,10 @@ class ExponentialLegendre(Legendre):
         super().__init__(
             family.chart, form.theta, form.eta, form.psi, family.mass.conditions, manifold=family
         )
-        self.statistics, self.carrier = form.statistics, form.carrier
+        self.family, self.statistics, self.carrier = family, form.statistics, form.carrier
+
+    def mean_bounds(self, eta: Sequence[sympy.Symbol]) -> list[sympy.Basic]:
+        return jensen_bounds(self.family, self.statistics, eta)
 
 
 @exclusive
@@ -84,7 +88,7 @@ def _in_one_piece(family: Family) -> ExponentialForm | None:
         if not psi.bottom().support & moving:
             constant = psi.collect(moving).get((), field.zero)
             psi, carrier = psi - constant, carrier - constant
-    order = _matching(found.theta, family.coordinates)
+    order = _order(found, family.coordinates)
     return ExponentialForm(
         tuple(found.statistics[k].expr for k in order),
         carrier.expr,
@@ -94,11 +98,12 @@ def _in_one_piece(family: Family) -> ExponentialForm | None:
     )
 
 
-def _matching(theta: Sequence[Element], coordinates: Sequence[sympy.Symbol]) -> list[int]:
-    """The order that puts each θ beside its own coordinate, if each has just one."""
+def _order(found: exponential.Separation, coordinates: Sequence[sympy.Symbol]) -> list[int]:
+    """Each θ beside its own coordinate if each has just one, and otherwise reciprocals last."""
+    theta = found.theta
     places = [[i for i, x in enumerate(coordinates) if entry.depends_on(x)] for entry in theta]
     if sorted(places) != [[i] for i in range(len(coordinates))]:
-        return list(range(len(theta)))
+        return sorted(range(len(theta)), key=lambda k: bool(found.statistics[k].below))
     return sorted(range(len(theta)), key=places.__getitem__)
 
 

@@ -19,6 +19,7 @@ from infogeo_sym.families import kinks, poisson_kernel
 from infogeo_sym.families.duality import exponential_form
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.points import Points, decide, fresh
+from infogeo_sym.geometry.presentation import by_terms
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.syntax.declarations import symbol_for
 
@@ -76,7 +77,7 @@ class Pair:
         strict = [c for c in conditions if getattr(c, "rel_op", "") in ("<", ">")]
         others = [c for c in conditions if c not in strict]
         kept = self._possible([*strongest(self.field, strict), *others])
-        return Tensor.scalar(self.chart, element, label, kept)
+        return Tensor.scalar(self.chart, by_terms(element), label, kept)
 
     def _possible(self, conditions: Iterable[sympy.Basic]) -> tuple[sympy.Basic, ...]:
         try:

@@ -17,19 +17,16 @@ from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import needs
 from infogeo_sym.geometry.constructors import Hessian
 from infogeo_sym.geometry.convexity import require_convex
-from infogeo_sym.geometry.legendre import Legendre
+from infogeo_sym.geometry.legendre import Legendre, Potential
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.points import fresh, parameter_domain
 
 
 def structure(manifold: Manifold) -> Legendre:
-    chart = manifold.chart
-    if isinstance(manifold, Hessian):
+    if not isinstance(manifold, Potential):
         require_convex(manifold)
-        psi = chart.field.convert(manifold.potential)
-        theta = [chart.field.symbol(x) for x in chart.coordinates]
-        return Legendre(chart, theta, [psi.diff(x) for x in chart.coordinates], psi, manifold=manifold)
-    require_convex(manifold)
+    if isinstance(manifold, Hessian):
+        return _of_potential(manifold)
     found = _inherited(manifold) or _from_affine_coordinates(manifold)
     if found is not None:
         return found
@@ -57,9 +54,19 @@ def _inherited(manifold: Manifold) -> Legendre | None:
         return None
     field = manifold.chart.field
     move = ambient.chart.field.substitution({x: field.convert(v) for x, v in values.items()}, field)
-    psi = ambient.chart.field.convert(ambient.potential)
-    theta, eta = list(move.values.values()), [move(psi.diff(x)) for x in ambient.coordinates]
-    return restricted(manifold, theta, eta, move(psi))
+    outer = _of_potential(ambient)
+    return restricted(
+        manifold, list(map(move, outer.thetas)), list(map(move, outer.etas)), move(outer.psi_element)
+    )
+
+
+def _of_potential(manifold: Hessian) -> Legendre:
+    if isinstance(manifold, Potential):
+        return manifold.structure
+    chart = manifold.chart
+    psi = chart.field.convert(manifold.potential)
+    theta = [chart.field.symbol(x) for x in chart.coordinates]
+    return Legendre(chart, theta, [psi.diff(x) for x in chart.coordinates], psi, manifold=manifold)
 
 
 def restricted(

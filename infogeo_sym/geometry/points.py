@@ -195,6 +195,11 @@ class Points:
             self._moves[k] = self.homes[k].field.substitution(images, self.field)
         return self._moves[k]
 
+    def move(self, k: int, coordinates: Sequence[Element]) -> Substitution:
+        """The same map for other values of the coordinates, with the constants of point k."""
+        images = self.at(k).values | dict(zip(self.homes[k].coordinates, coordinates, strict=True))
+        return self.homes[k].field.substitution(images, self.field)
+
     def conditions(self, k: int, conditions: Iterable[sympy.Basic]) -> list[sympy.Basic]:
         """Conditions of point k's chart at that point, without those that are sure to hold."""
         return self.undecided(moved(condition, self.values[k]) for condition in conditions)
@@ -238,3 +243,13 @@ def _entries(home: Chart, point: Any) -> dict[sympy.Symbol, Any]:
             f"a point lists ({', '.join(map(str, home.coordinates))}), then all constants or none"
         )
     return {x: entries[x] for x in declared if x in entries}
+
+
+def loose(
+    chart: Chart, values: Sequence[Any], constants: Mapping[Any, Any] | None = None
+) -> tuple[Chart, Any]:
+    """An entry for `Points` that brings some real values, with a chart's constants fixed as given."""
+    slots = [sympy.Dummy(f"value{k + 1}", real=True) for k in range(len(values))]
+    domain = chart.domain.restricted(chart.constants).extended(dict.fromkeys(slots, Range()))
+    fixed = reading.assignment(constants or {}, chart.constants, lambda value: value)
+    return Chart(slots, chart.constants, domain), dict(zip(slots, values, strict=True)) | fixed
