@@ -48,14 +48,30 @@ def is_continuous(element: Element, symbols: Sequence[sympy.Symbol]) -> bool:
     return True
 
 
+def is_smooth(element: Element, symbols: Sequence[sympy.Symbol]) -> bool:
+    """Whether it is continuous, and has no kink either: a map that has one may fold."""
+    field = element.field
+    for generator in field.members(element.support & field.dependents(*symbols)):
+        if generator.kind in ("root", "abs", "power") and not is_definite(generator.args[-1]):
+            return False
+        if not all(is_smooth(arg, symbols) for arg in generator.args):
+            return False
+    return is_continuous(element, symbols)
+
+
 def smooth_root(element: Element, symbols: Sequence[sympy.Symbol]) -> Element | None:
     """r with element/r² free of `symbols`. It changes sign where a square vanishes, rather than kinking."""
     field, root = element.field, element.field.one
-    for factor, power in moving_factors(element, symbols).items():
+    for generator in field.members(element.support & field.dependents(*symbols)):
+        if generator.kind == "sin":  # the normal form writes cos² as (1 − sin)(1 + sin)
+            sides = [f for f, power in moving_factors(element, symbols).items() if power % 2]
+            if all(generator.element + one in sides or -generator.element - one in sides for one in (1, -1)):
+                root = root * circular.cos(generator.args[0])
+    for factor, power in moving_factors(element / root**2, symbols).items():
         if power % 2 == 0:
             root = root * factor ** (power // 2)
-        elif sign := field.signs.of(factor):
-            root = root * powers.sqrt(factor * sign) ** power
+        elif is_definite(factor):
+            root = root * powers.sqrt(powers.absolute(factor)) ** power
         else:
             return None
     return root
@@ -64,7 +80,7 @@ def smooth_root(element: Element, symbols: Sequence[sympy.Symbol]) -> Element | 
 def potential(
     form: Sequence[Element], symbols: Sequence[sympy.Symbol], *, poles: bool = False
 ) -> Element | None:
-    """A continuous f with ∂f/∂symbols[i] = form[i], or None if the form is not closed or none is found.
+    """A smooth f with ∂f/∂symbols[i] = form[i], or None if the form is not closed or none is found.
 
     With `poles`, f may be singular where the form itself is.
     """
@@ -80,7 +96,7 @@ def potential(
             total = total + part
         else:
             exact = not any(total.diff(x) - slope for x, slope in zip(symbols, form, strict=True))
-            if exact and (poles or is_continuous(total, symbols)):
+            if exact and (poles or is_smooth(total, symbols)):
                 return total
     return None
 

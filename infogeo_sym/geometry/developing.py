@@ -20,7 +20,7 @@ from infogeo_sym.algebra.domain import Range
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.geometry import antiderivatives
-from infogeo_sym.geometry.antiderivatives import is_continuous, is_definite, moving_factors, smooth_root
+from infogeo_sym.geometry.antiderivatives import is_definite, is_smooth, moving_factors, smooth_root
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.points import parameter_domain
 from infogeo_sym.geometry.space_forms import Flat, Gram, HalfSpace, Model, Polar, Quadric
@@ -103,8 +103,12 @@ class _Search:
             )
             return Flat(functions, sympy.S.Zero, gram)
         solutions: list[Element] = []
-        mask = self.field.dependents(*self.x)
-        for f in itertools.chain(self.products(), self.polynomials(solutions)):
+        # A hyperbolic space has many heights σ, and the simplest gives the simplest formula.
+        products = (
+            sorted(self.products(), key=lambda f: sympy.count_ops(f.expr)) if sign < 0 else self.products()
+        )
+        for f in itertools.chain(products, self.polynomials(solutions)):
+            mask = self.field.dependents(*self.x)  # each candidate may bring new generators
             if linear.combination(f, solutions if sign else [self.field.one, *solutions], mask) is not None:
                 continue
             solutions.append(f)
@@ -162,7 +166,7 @@ class _Search:
         size, slopes = self.inner(f, f), self.gradient(f)
         norm = self.pairing(f, f) if sign else self.field.one
         radius = smooth_root(size, self.x)
-        if not norm or not size or radius is None or not is_definite(radius) or not is_continuous(f, self.x):
+        if not norm or not size or radius is None or not is_definite(radius) or not is_smooth(f, self.x):
             return None
         side = self.sign(norm)
         found = self.squares(
@@ -172,7 +176,13 @@ class _Search:
             return None
         stretch = self.curvature**2 * norm * side if sign else norm
         angle = powers.sqrt(self.field.convert(found[0][0]) * stretch).expr * found[1][0]
-        return Polar((f.expr, powers.sqrt(size).expr, angle), self.curvature.expr, norm.expr, sign, side > 0)
+        return Polar(
+            (f.expr, (powers.absolute(radius) * powers.sqrt(size / radius**2)).expr, angle),
+            self.curvature.expr,
+            norm.expr,
+            sign,
+            side > 0,
+        )
 
     def radial(self) -> Iterator[Element]:
         """If one coordinate is an angle about a centre, f is the rate at which its circles grow (or r²/2)."""
@@ -224,7 +234,7 @@ class _Search:
         left, right = (np.hstack([s[:, axis] for s in slopes]) for axis in (first, second))
         for exponents in _rational_roots(np.hstack(constant), np.hstack(straight), left, right):
             f = powers.exp(self.field.sum(u * c for u, c in zip(logs, exponents, strict=True)))
-            if not any(self.defect(f)) and is_continuous(f, self.x):
+            if not any(self.defect(f)) and is_smooth(f, self.x):
                 yield f
 
     def polynomials(self, known: list[Element]) -> Iterator[Element]:
@@ -244,7 +254,7 @@ class _Search:
                 field.dot((e, field.symbol(marker) ** k) for k, e in enumerate(self.defect(f))) for f in basis
             ]
             for k, row in enumerate(linear.relations(defects, field.dependents(marker, *self.x))):
-                if k not in row and is_continuous(
+                if k not in row and is_smooth(
                     f := basis[k] - field.dot((c, basis[j]) for j, c in row.items()), self.x
                 ):
                     yield f

@@ -8,6 +8,7 @@ inside the declared domain.
 from __future__ import annotations
 
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,7 +19,7 @@ from infogeo_sym.algebra.domain import Domain, describe
 from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.errors import InputError, StructureError, UnsupportedError
 from infogeo_sym.geometry import edges
-from infogeo_sym.geometry.antiderivatives import is_continuous, is_definite, moving_factors
+from infogeo_sym.geometry.antiderivatives import is_definite, is_smooth, moving_factors
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, symmetric
 from infogeo_sym.geometry.constructors import Given
@@ -87,11 +88,7 @@ def _inherited(manifold: Manifold) -> list[Model] | None:
         return None
     found, field = decomposition(embedding.ambient), manifold.chart.field
     images = map(field.convert, embedding.values.values())
-    if (
-        found is None
-        or found.lines
-        or not all(is_continuous(image, manifold.coordinates) for image in images)
-    ):
+    if found is None or found.lines or not all(is_smooth(image, manifold.coordinates) for image in images):
         return None
     return [
         replace(model, functions=tuple(replace_symbols(f, embedding.values) for f in model.functions))
@@ -205,3 +202,12 @@ def distance(manifold: Manifold, p: Any, q: Any, *, method: str = "auto") -> Ten
             'product of those, on a domain that holds its geodesics; leave out method="exact" for a numeric value'
         )
     return numeric
+
+
+def distance_function(manifold: Manifold) -> Callable[..., Any]:
+    """f(*p, *q, *constants) on arrays of floats: the formula if one holds for every pair, or else the solver."""
+    ends = [[sympy.Dummy(f"{x.name}{k}", **x.assumptions0) for x in manifold.coordinates] for k in (1, 2)]
+    result = distance(manifold, *ends)
+    if result.components.conditions and result.is_closed_form:
+        result = distance(manifold, *ends, method="numeric")
+    return result.lambdify()

@@ -80,7 +80,11 @@ class _Probe:
                 break
             near = far
         else:
-            return (axis, direction), [at(arb(2) ** depth) for depth in DEPTHS]
+            path = [at(arb(2) ** depth) for depth in DEPTHS]
+            # No precision resolves log(1 + exp(−2⁶⁴)), but such a function has shown its trend much sooner.
+            if not self.is_resolved(path) and all(abs(v) < 50 for v in point):
+                path = [at(arb(3 * depth)) for depth in DEPTHS]
+            return (axis, direction), path
         for _ in range(400):
             broken = [k for k, gap in enumerate(self.gaps_at(at(far))) if not gap > 0]
             if far - near < far * (2.0**-12 if len(broken) == 1 else 2.0**-60):
@@ -98,6 +102,11 @@ class _Probe:
             return edge, path
         return None
 
+    def is_resolved(self, path: list[list[arb]]) -> bool:
+        return all(
+            value.rad() < abs(value.mid()) * 1e-30 + 1e-90 for x in path for value in self.unbounded_at(x)
+        )
+
     def escapes(self, path: list[list[arb]]) -> bool:
         values = zip(*map(self.unbounded_at, path), strict=True)
         return any(abs(c - b) > 0.99 * abs(b - a) and abs(c - b) > 1e-9 for a, b, c in values)
@@ -105,7 +114,8 @@ class _Probe:
     def is_redundant(self, edge: int, met: list[int]) -> bool:
         """Whether another condition, which the rays did meet, always fails first."""
         field = Field(self.domain)
-        return any(field.signs.is_nonnegative(field.convert(self.gaps[edge] - self.gaps[k])) for k in met)
+        trials = (scale * self.gaps[edge] - self.gaps[k] for k in met for scale in (1, 2, 4, 16))
+        return any(field.signs.is_nonnegative(field.convert(trial)) for trial in trials)
 
     def passes(self) -> bool:
         found = itertools.chain(
@@ -118,9 +128,15 @@ class _Probe:
         ):
             if (hit := self.approach(point, axis, direction)) is None:
                 return False
-            edges.setdefault(hit[0], []).append(hit[1])
+            paths = edges.setdefault(hit[0], [])
+            if self.is_resolved(hit[1]):
+                paths.append(hit[1])
         met = [edge for edge in edges if isinstance(edge, int)]
-        if not edges or not all(k in met or self.is_redundant(k, met) for k in range(len(self.gaps))):
+        if (
+            not edges
+            or not all(edges.values())
+            or not all(k in met or self.is_redundant(k, met) for k in range(len(self.gaps)))
+        ):
             return False
         samples = [
             self.walls_at(x) for x in (*points, *(path[0] for paths in edges.values() for path in paths))

@@ -128,6 +128,15 @@ class Flow:
         self._sides = sides
         return x
 
+    def contains(self, x: Array) -> Array:
+        """Which points lie in the domain, with a finite metric."""
+        return np.isfinite(self._metric(x.reshape(-1, self.dimension))).all(axis=(1, 2)).reshape(x.shape[:-1])
+
+    def clip(self, x: Array, margin: float) -> Array:
+        """The nearest point that lies `margin` inside the ranges."""
+        low = [-np.inf if end is None else end + margin for end, _ in self._ends]
+        return np.clip(x, low, [np.inf if end is None else end - margin for _, end in self._ends])
+
     def straighten(self, x: Array) -> Array:
         y = np.array(x, dtype=float)
         for k, (low, high) in enumerate(self._ends):

@@ -11,7 +11,7 @@ from scipy import integrate
 
 from infogeo_sym.algebra.calculus import differentiate
 from infogeo_sym.algebra.domain import Domain, describe
-from infogeo_sym.errors import DomainError, InputError
+from infogeo_sym.errors import DomainError, InputError, UnsupportedError
 from infogeo_sym.geometry import collocation, descent
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.collocation import Arc
@@ -22,7 +22,7 @@ from infogeo_sym.syntax import reading
 if TYPE_CHECKING:
     from infogeo_sym.geometry.manifold import Manifold
 
-__all__ = ["ConvergenceError", "Geodesic", "geodesic", "parallel_transport"]
+__all__ = ["ConvergenceError", "Geodesic", "geodesic", "parallel_transport", "to_geomstats"]
 
 MOST_STEPS = 3_000
 TOLERANCE = 1e-12
@@ -302,3 +302,15 @@ def parallel_transport(
 
     flow.point([float(f(0.0)) for f in functions[: manifold.dimension]])
     return _transport(flow, path, tangent, 1.0)
+
+
+def to_geomstats(manifold: Manifold, *, constants: Any = None) -> Any:
+    """The manifold as a geomstats space whose `.metric` is g, for geomstats' means, clustering and regression."""
+    try:
+        from infogeo_sym.geometry.geomstats_adapter import Space
+    except ImportError as error:
+        raise UnsupportedError(
+            f"geomstats could not be imported ({error}); version 2.8 needs NumPy below 2.4: "
+            "run `pip install 'infogeo_sym[geomstats]'`"
+        ) from error
+    return Space(manifold, constants)

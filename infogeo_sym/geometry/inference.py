@@ -69,11 +69,6 @@ def cramer_rao(manifold: Manifold, estimand: Any = None, other: Any = None, *, n
     return Tensor(bound, "V", "uu")
 
 
-def jeffreys_prior(manifold: Manifold, *, normalize: bool = False) -> Tensor:
-    """√det g; with `normalize`, divided by its integral, and refused if it is improper."""
-    return alpha_parallel_prior(manifold, 0, normalize=normalize)
-
-
 @exclusive
 def prior_obstruction(manifold: Manifold) -> Tensor:
     """dT_ij = ∂_i T_j − ∂_j T_i for T_i = C_ijk g^jk. α-parallel priors exist for α ≠ 0 just if it vanishes."""

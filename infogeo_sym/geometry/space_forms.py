@@ -79,7 +79,12 @@ class Flat(Model):
         gaps = [a - b for a, b in zip(p, q, strict=True)]
         if len(gaps) == 1:
             return sympy.sqrt(self.gram[0][0]) * sympy.Abs(gaps[0], evaluate=bool(gaps[0].is_Rational))
-        return sympy.sqrt(_form(self.gram, gaps, gaps))
+        terms = (
+            self.gram[a][b] * (gaps[a] ** 2 if a == b else 2 * (gaps[a] * gaps[b]))
+            for a in range(len(gaps))
+            for b in range(a + 1)
+        )
+        return sympy.sqrt(Add(*terms))
 
     @property
     def walls(self) -> list[Wall]:
