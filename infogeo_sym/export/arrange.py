@@ -67,6 +67,11 @@ def _natural(name: str) -> tuple[Any, ...]:
     return tuple((len(part), part) if k % 2 else part for k, part in enumerate(re.split("([0-9]+)", name)))
 
 
+def digits(number: int) -> str:
+    """An integer in decimal; Python's own `str` refuses one of over 4,300 digits."""
+    return str(flint.fmpz(number))
+
+
 def _ratio(p: int, q: int) -> Any:
     return p if q == 1 else Fraction(p, q)
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy.core.function import AppliedUndef
 
-from infogeo_sym.algebra.calculus import symbols_of
+from infogeo_sym.algebra.calculus import subexpressions, symbols_of
 from infogeo_sym.algebra.functions import OrderDerivative
 from infogeo_sym.export.measure import width
 from infogeo_sym.export.names import is_raised, literal, symbol_name
@@ -160,7 +160,7 @@ class Notation:
         return Atom(r"\exp(1)" if "e" in self.taken else "e")
 
     def _write_exp(self, expr: Any) -> Atom:
-        if "e" not in self.taken and sympy.count_ops(expr.exp) < 9:
+        if "e" not in self.taken and len(subexpressions(expr.exp)) < 16:
             exponent = self.script(expr.exp)
             if width(exponent) < 75 and "e^" not in exponent:
                 return Atom(f"e^{{{exponent}}}", raised=True)

@@ -9,13 +9,15 @@ from typing import Any
 
 import sympy
 
-from infogeo_sym.export.arrange import Arranger, Product, Total
+from infogeo_sym.errors import LimitError
+from infogeo_sym.export.arrange import Arranger, Product, Total, digits
 from infogeo_sym.export.measure import width
 from infogeo_sym.export.names import symbol_name
 from infogeo_sym.export.notation import Atom, Notation, call, fence
 from infogeo_sym.export.parts import Parts
 
 NARROWEST_PART = 42.0  # points; naming anything narrower saves too little
+DEEPEST = 10  # levels of brackets, below which a part is named
 _ONE_LETTER = re.compile(r"(\\(?!mathrm)[A-Za-z]+|[A-Za-z0-9]+)([_^]\{[^{}]*\}|')*")
 
 
@@ -55,6 +57,7 @@ class Printer(Notation):
         super().__init__([*symbols, *self.parts.inventory])
         self._atoms: dict[tuple[Any, bool], Atom] = {}
         self._lines: dict[Product, list[str]] = {}
+        self._depth = 0
         if room < math.inf:
             self.parts.choose_repeated()
 
@@ -88,11 +91,19 @@ class Printer(Notation):
             return Atom(self.name(base))
         atom = self._atoms.get((base, slash))
         if atom is None:
+            if self._depth >= DEEPEST and self.parts.can_name(base) and self.arranger.facts(base).size > 8:
+                if self.room < math.inf:
+                    self.parts.chosen.add(base)
+                    return Atom(self.name(base))
+                if self._depth >= 4 * DEEPEST:
+                    raise LimitError("the expression is nested too deeply for one line; use `latex.equation`")
+            self._depth += 1
             if isinstance(base, Total):
                 terms = (self._written(term, slash=slash) for term in base.terms)
                 atom = Atom(" ".join(signed_sum(terms)), open=True)
             else:
                 atom = self.atom(base)
+            self._depth -= 1
             self._atoms[base, slash] = atom
         return atom
 
@@ -106,7 +117,7 @@ class Printer(Notation):
 
     def _side(self, number: int, factors: list[tuple[Any, int]], *, bare: bool, slash: bool) -> str:
         """A numerator or a denominator. If `bare`, nothing stands beside it, so one sum needs no brackets."""
-        tex = previous = "" if number == 1 and factors else str(number)
+        tex = previous = "" if number == 1 and factors else digits(number)
         alone = bare and not tex and len(factors) == 1
         for k, (base, n) in enumerate(factors):
             last_sum = bare and k == len(factors) - 1 and isinstance(base, sympy.Sum)

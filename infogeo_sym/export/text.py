@@ -10,7 +10,7 @@ import sympy
 from sympy.printing.str import StrPrinter
 
 from infogeo_sym.algebra.calculus import symbols_of
-from infogeo_sym.export.arrange import Arranger, Product, Total
+from infogeo_sym.export.arrange import Arranger, Product, Total, digits
 from infogeo_sym.export.formula import Formula, Index
 from infogeo_sym.export.parts import Parts
 
@@ -81,8 +81,8 @@ class Writer(_Plain):
         if bare and product.total and product.total not in self.parts.chosen:
             return self.value(product.total)
         number = abs(product.coefficient)
-        above = [str(number.numerator)] * (number.numerator != 1)
-        below = [str(number.denominator)] * (number.denominator != 1)
+        above = [digits(number.numerator)] * (number.numerator != 1)
+        below = [digits(number.denominator)] * (number.denominator != 1)
         for base, n in product.factors:
             (above if n > 0 else below).append(self._power(base, abs(n)))
         bottom = f"/({'*'.join(below)})" if len(below) > 1 else "".join(f"/{text}" for text in below)
@@ -105,7 +105,7 @@ def _short(expr: sympy.Basic) -> str | None:
     queue = [expr]
     for part in queue:
         queue += part.args
-        if len(queue) > SHORT:
+        if len(queue) > SHORT or (part.is_Rational and max(abs(part.p), part.q) > 10**SHORT):
             return None
     text = _Plain().doprint(expr)
     return text if len(text) <= SHORT else None

@@ -140,3 +140,13 @@ def test_everything_compiles_and_fits_an_article(pdflatex, normal):
         r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}" + body + r"\end{document}"
     )
     assert "Output written" in log
+
+
+def test_deep_nesting_and_long_numbers():
+    deep = sympy.Symbol("z")
+    for _ in range(58):
+        deep = sympy.log(2 * deep + 1)
+    assert latex.aligned(latex.equation("y", deep)).count(r"\log") == 58
+    with pytest.raises(ig.LimitError, match="nested"):
+        latex.expression(deep)
+    assert latex.expression(a * 10**5000) == "1" + "0" * 5000 + " a"
