@@ -40,10 +40,31 @@ _HOMES = {
     "families.files": ["load"],
     "proof.verdict": ["Verdict"],
     "hypergeometric": ["AHypergeometric", "ContingencyTable"],
-    "deformed": ["Deformation", "Kaniadakis", "Tsallis"],
-    "scores": ["DensityPower", "Holder", "PseudoSpherical"],
+    "deformed": [
+        "Deformation",
+        "Kaniadakis",
+        "Tsallis",
+        "conformal_equivalence",
+        "exp_kappa",
+        "exp_q",
+        "log_kappa",
+        "log_q",
+        "projective_equivalence",
+    ],
+    "scores": [
+        "Bregman",
+        "BregmanHolder",
+        "Composite",
+        "DensityPower",
+        "GammaScore",
+        "Holder",
+        "KullbackLeibler",
+        "PseudoSpherical",
+        "Score",
+        "SeparableBregman",
+    ],
 }
-_SUBPACKAGES = ["catalog", "plot"]
+_SUBPACKAGES = ["catalog", "deformed", "hypergeometric", "plot", "scores"]
 
 if TYPE_CHECKING:
     from infogeo_sym.geometry.manifold import Manifold as Manifold

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import operator
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from flint import acb, arb, ctx
 from infogeo_sym.algebra.functions import OrderDerivative
 
 NAN = arb("nan")
+LARGE_ORDER = 60  # of a Bessel K function
 
 
 def _real(value: acb) -> arb:
@@ -56,6 +58,37 @@ def _binomial(n: arb, k: arb) -> arb:
 
 def _bessel(method: str) -> Callable[[arb, arb], arb]:
     return lambda order, z: getattr(z, method)(order)
+
+
+def _bessel_k(order: arb, z: arb, n: int = 0) -> arb:
+    """∂ⁿK_ν(z)/∂νⁿ = ½∫ tⁿ exp(νt − z cosh t) dt, by the trapezoidal rule around the peak.
+
+    Arb's own series take minutes once ν and z are both large. The radius is the gap to the rule of twice the step.
+    """
+    if not n and (not abs(order) > LARGE_ORDER or z > order * order):
+        return z.bessel_k(order)
+    if not (z > 0 and order.is_finite() and z.is_finite()):
+        return NAN
+    bits, peak = ctx.prec, (order / z).asinh().mid()
+    curvature = (z * peak.cosh()).mid()
+    step = (2 / (bits * curvature).sqrt()).min(arb(4) / bits).mid()
+    top, sums, tiny = order * peak - z * peak.cosh(), [arb(0), arb(0)], arb(2) ** -(bits + 20)
+    if not top.rad() < 1:
+        return NAN
+    for way in (1, -1):
+        for k in itertools.count(way < 0):
+            t = peak + way * k * step
+            term = (order * t - z * t.cosh() - top.mid()).exp()
+            sums[k % 2] += term * whole_power(t, n)
+            if not term > tiny:
+                break
+    total = sums[0] + sums[1]
+    return (
+        (total + arb(0, abs(sums[0] - sums[1]).upper() + tiny * 1024 * (abs(t) ** n).upper()))
+        * step
+        * top.mid().exp()
+        / 2
+    )
 
 
 def _step(z: arb, at_zero: arb) -> arb:
@@ -104,6 +137,13 @@ def order_derivative(cls: type[OrderDerivative], count: arb, order: arb, z: arb)
     n, bits, plain = int(count.unique_fmpz()), ctx.prec, FUNCTIONS[cls.plain]
     if not (order.is_finite() and z.is_finite()):
         return NAN
+    if cls.plain is sympy.besselk and abs(order) > LARGE_ORDER:
+        return _bessel_k(order, z, n)
+    if cls.plain is sympy.zeta and order > bits and z > 0:  # differences would see only the first term
+        count = int((z.upper() * 2).ceil().unique_fmpz()) + 3
+        if count < 1000:
+            terms = [whole_power(-(z + k).log(), n) * (z + k) ** -order for k in range(count + 1)]
+            return sum(terms[:-1], arb(0, (terms[-1] * (2 + 2 * count)).abs_upper()))
     step_bits = bits // 2 + 30
     s, t = order.mid(), z.mid()
 
@@ -169,7 +209,7 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sympy.LambertW: lambda z, branch=0: z.lambertw(int(arb(branch).unique_fmpz())),
     sympy.besseli: _bessel("bessel_i"),
     sympy.besselj: _bessel("bessel_j"),
-    sympy.besselk: _bessel("bessel_k"),
+    sympy.besselk: _bessel_k,
     sympy.bessely: _bessel("bessel_y"),
     sympy.elliptic_k: lambda m: _real(acb(m).elliptic_k()),
     sympy.StrictLessThan: _compare(operator.lt, operator.ge),

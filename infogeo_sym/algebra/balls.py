@@ -124,7 +124,7 @@ def confirmed(
             ):
                 found[k] = arb(0)
             elif working >= ceiling:
-                if value.is_finite():
+                if value.is_finite() and not nudged:  # sides that never agree mean a pole or a jump
                     raise PrecisionError(f"{ceiling} bits did not confirm the digits asked; ask for fewer")
                 raise DomainError("the formula is infinite or not real at this point")
         rounds += 1

@@ -216,7 +216,8 @@ class Substitution:
 
     def __init__(self, source: Field, target: Field, values: Mapping[sympy.Symbol, Element]) -> None:
         self.source, self.target, self.values = source, target, dict(values)
-        self.images: dict[int, Element] = {}
+        self.images: dict[int, Element] = {}  # of generators; a caller may set those that it knows better
+        self.whole_denominators = False  # multiply factors out first, as when x³ = v joins those of x³ + 1
         self._done: dict[Element, Element] = {}
         self._factors: dict[int, Element] = {}
         self.conversion = Conversion(target, self.values)
@@ -248,6 +249,8 @@ class Substitution:
     def __call__(self, element: Element) -> Element:
         if self.source is self.target and not self._moves(element.support):
             return element
+        if element not in self._done and self.whole_denominators:
+            self._done[element] = self._polynomial(element) / self._polynomial(element.bottom())
         if element not in self._done:
             result = self._polynomial(element)
             for number, power in element.below.items():

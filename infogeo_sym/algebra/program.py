@@ -185,7 +185,7 @@ class _Batch:
 
 
 def landmarks(bodies: Sequence[sympy.Expr], variable: sympy.Symbol) -> list[sympy.Expr]:
-    """The zeros of the subexpressions linear in `variable`: where kinks, poles and centres usually are."""
+    """The zeros of the simple sums in `variable`: where kinks, poles and centres usually are."""
     found = {}
     for node in subexpressions(*bodies):
         if node.is_Relational or isinstance(node, sympy.Max | sympy.Min):
@@ -194,9 +194,31 @@ def landmarks(bodies: Sequence[sympy.Expr], variable: sympy.Symbol) -> list[symp
             node = node.args[0]
         elif not node.is_Add:
             continue
-        if variable in symbols_of(node) and _is_linear(node, variable):
-            found[-replace_symbols(node, {variable: sympy.S.Zero}) / differentiate(node, variable)] = None
+        if variable in symbols_of(node) and (zero := _zero_of(node, variable, sympy.S.Zero)) is not None:
+            found[zero] = None
     return list(found)
+
+
+def _zero_of(expr: sympy.Expr, variable: sympy.Symbol, level: sympy.Expr) -> sympy.Expr | None:
+    """A solution of expr = level, by undoing one operation after another."""
+    if _is_linear(expr, variable):
+        return (level - replace_symbols(expr, {variable: sympy.S.Zero})) / differentiate(expr, variable)
+    inner, *others = [arg for arg in expr.args if variable in symbols_of(arg)]
+    fixed = [arg for arg in expr.args if arg is not inner]
+    if (
+        others
+        or (level == 0 and (expr.is_Pow or expr.func is sympy.exp))
+        or (level.is_negative and expr.is_Pow)
+    ):
+        return None
+    if expr.is_Add or expr.is_Mul:
+        return _zero_of(
+            inner, variable, level - sympy.Add(*fixed) if expr.is_Add else level / sympy.Mul(*fixed)
+        )
+    if expr.is_Pow and inner is expr.base:
+        return _zero_of(inner, variable, sympy.Pow(level, 1 / expr.exp, evaluate=False))
+    undo = {sympy.log: sympy.exp, sympy.exp: sympy.log}.get(expr.func)
+    return undo and _zero_of(inner, variable, undo(level, evaluate=False))
 
 
 def _is_linear(expr: sympy.Expr, variable: sympy.Symbol) -> bool:

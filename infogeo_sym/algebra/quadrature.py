@@ -259,6 +259,7 @@ class _Rule:
         self.sums, self.sizes = [arb(0)] * count, [arb(0)] * count
         self.errors = [arb.pos_inf()] * count
         self._gaps = self.errors
+        self._inner = [arb.neg_inf(), arb.pos_inf()]  # in t; beyond these the terms are negligible
 
     def _add(self, values: list[arb]) -> None:
         step = self.step
@@ -276,7 +277,7 @@ class _Rule:
                 reach = 2 * (DIVERGENT if growing else FARTHEST)
                 values = self.side.node(self.f, self.step * k * direction, floor) if k <= reach else None
                 if values is None and small:  # a doubly exponential tail soon leaves even a ball's range
-                    self.reach[end] = k
+                    self.reach[end], self._inner[end] = k, self.step * (k - 1) * direction
                     break
                 if values is None and k < 4:
                     raise DomainError(f"an integrand is not a finite real number beside {where}")
@@ -288,7 +289,7 @@ class _Rule:
                 self._add(values)
                 size = magnitude(values).upper()
                 small = all(
-                    v.abs_upper() <= tolerance * s or size <= floor
+                    v.abs_upper() <= tolerance * s or (size <= floor and (v.contains(0) or k > 12))
                     for v, s in zip(values, self.sizes, strict=True)
                 )
                 if k >= 4 and small and (size <= last or size <= floor):
@@ -302,9 +303,9 @@ class _Rule:
         self.reach = [2 * k for k in self.reach]
         for k in range(1 - self.reach[0], self.reach[1], 2):
             values = self.side.node(self.f, self.step * k, floor)
-            if values is None:
+            if values is None and self._inner[0] < self.step * k < self._inner[1]:
                 raise DomainError("an integrand is not a finite real number inside its range")
-            self._add(values)
+            self._add(values or [arb(0)] * len(self.sums))
         gaps = [abs(now.mid() - then.mid()).upper() for now, then in zip(self.sums, before, strict=True)]
         # Digits about double at each halving; once they do, the last ratio of gaps bounds the next.
         ratios = [

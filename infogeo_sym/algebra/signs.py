@@ -146,7 +146,7 @@ class Signs:
 
     def _prove(self, poly: Element) -> Sign | None:
         field = self.field
-        if not field.free_symbols(poly):
+        if not field.free_symbols(poly) and not poly.expr.has(sympy.core.function.AppliedUndef):
             value = sign_at(poly.expr, {})
             return Sign(value, True) if value else None
         if poly.size > LARGEST:

@@ -107,6 +107,10 @@ class Surface:
             expr = self._done[element] = self._write(element)
         return expr
 
+    def prefer(self, element: Element, expr: Expr) -> None:
+        """Write an element as an equal expression from now on."""
+        self._done[element] = expr
+
     def _merging(self, mask: int) -> int:
         """The generators that SymPy would merge with others in a product: powers, roots and moduli."""
         generators = self.field.generators
@@ -126,15 +130,14 @@ class Surface:
             ((_, power),) = [*powers.items(), *sums]
             if power == 1 and len(element.numerator) > 1:
                 return self._polynomial(element)[1]
-        parts = [self._factor_power(number, power) for number, power in powers.items()]
+        powers, parts = self._decaying(powers)
+        parts += [self._factor_power(number, power) for number, power in powers.items()]
         for poly, power in sums:
             sign = self._sign_to_show(poly)
             coefficient *= sign ** (power % 2)
             parts.append(_power(self._polynomial(poly * sign), power))
         variables = [field.factor_variable.get(number) for number in powers]
-        if any(i is not None and self._merging(1 << i) for i in variables) or any(
-            p.size == 1 for p, _ in sums
-        ):
+        if self._merging(element.support & sum(1 << i for i in variables if i is not None)) or len(parts) < 2:
             return self._merged(coefficient, [expr for _, expr in parts])
         return _product(coefficient, parts)[1]
 
@@ -147,6 +150,24 @@ class Surface:
             )
         fractions = [self.field.sum(group) for group in groups.values()] if len(groups) > 1 else [element]
         return fractions if 2 * sum(fraction.size for fraction in fractions) < element.size else None
+
+    def _decaying(self, powers: Powers) -> tuple[Powers, list[Keyed]]:
+        """Take an exponential below into the one sum above that holds it: (e^t − 1)/e^t is 1 − e^(−t)."""
+        field = self.field
+        for number, power in powers.items():
+            index = field.factor_variable.get(number)
+            if power < 0 and index is not None and field.generators[index].kind == "exp":
+                holders = [n for n in powers if n != number and field.factor_support[n] >> index & 1]
+                if len(holders) == 1 and powers[holders[0]] == 1:
+                    poly = field.factor(holders[0]) * self._orientation(holders[0])
+                    terms = [(dict(key), c) for key, c in monomials(poly.numerator)]
+                    shifted = [
+                        (tuple((i, n) for i, n in {**key, index: key.get(index, 0) + power}.items() if n), c)
+                        for key, c in terms
+                    ]
+                    rest = {n: p for n, p in powers.items() if n not in (number, holders[0])}
+                    return rest, [self._sum(sorted(shifted, key=lambda term: not term[0]), poly.support)]
+        return powers, []
 
     def _pair_off(self, powers: Powers) -> tuple[Powers, list[tuple[Element, int]]]:
         """Join binomials to the same power whose product is a binomial: (1 − α)(1 + α) is 1 − α²."""
@@ -188,8 +209,11 @@ class Surface:
         return self._generator_powers[index, power]
 
     def _polynomial(self, poly: Element) -> Keyed:
-        terms: list[tuple[Monomial, fmpq]] = monomials(poly.numerator)
-        merging = self._merging(poly.support)
+        return self._sum(monomials(poly.numerator), poly.support)
+
+    def _sum(self, terms: list[tuple[Monomial, fmpq]], mask: int) -> Keyed:
+        """Terms in the generators of `mask`, of which only the last may be constant."""
+        merging = self._merging(mask)
         for generator in self.field.members(merging):
             base = generator.power[0].element if generator.power else None
             merging |= base.support if base is not None and base.size == 1 else 0

@@ -49,7 +49,16 @@ def describe(name: str, size: int | None = None) -> Definition:
     return _FIXED[name]
 
 
-def _family(name: str, *options: int | str, n: int | None = None, parametrization: str | None = None) -> Any:
+def _family(
+    name: str,
+    *options: Any,
+    n: int | None = None,
+    parametrization: str | None = None,
+    q: Any = None,
+    constants: Any = None,
+) -> Any:
+    if q is not None or (options and name in q_families.SIDES):
+        return q_families.with_q(name, options[0] if q is None else q, constants=constants)
     size = next((option for option in options if not isinstance(option, str)), n)
     chart = next((option for option in options if isinstance(option, str)), parametrization)
     return describe(name, size).family(chart)

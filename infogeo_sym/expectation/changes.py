@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 
@@ -14,7 +14,7 @@ from infogeo_sym.algebra.ring import Element, bits
 from infogeo_sym.expectation.term import Term, Variable
 
 End = Element | None
-_REMOVABLE = ("exp", "power", "root", "log", "asinh", "abs")
+_REMOVABLE = ("exp", "power", "root", "log", "asinh", "atan", "abs")
 _NAMES = "uvwyzrstuvwyzrst"
 
 
@@ -28,7 +28,7 @@ class Change:
     jacobian: Element
 
     def apply(self, term: Term) -> Term:
-        return term.mapped(self.substitution).times(self.jacobian)
+        return term.mapped(self.substitution).scaled(self.jacobian)
 
 
 Candidate = tuple[str, list[Change]]  # a kind, and changes whose ranges together cover the old one
@@ -77,9 +77,10 @@ def essential(term: Term, variable: Variable) -> int:
             generator = field.generators.get(field.factor_variable.get(number, -1))
             if generator is None or generator.power is None or element is term.weight:
                 found |= field.factor_support[number]
-    for key, coefficient in term.weight.collect(within).items():
-        plain = len(key) == 1 and key[0][1] == 1 and field.generators[key[0][0]].kind == "log"
-        if not plain or coefficient.support & variable.mask:
+    logs = sum(1 << g.index for g in field.members(term.weight.support & within) if g.kind == "log")
+    found |= term.weight.support & ~logs
+    for key, coefficient in term.weight.collect(logs & ~found).items():
+        if len(key) > 1 or (key and key[0][1] > 1) or coefficient.support & variable.mask:
             found |= sum(1 << index for index, _ in key)
     free_roots = sum(1 << g.index for g in field.members(present & within & ~found) if g.kind == "root")
     for root in field.members(free_roots):  # a root of an exponential counts as that exponential does
@@ -110,9 +111,12 @@ def _through(old: Variable, generator: Generator) -> Change | None:
     if outer is None:
         return None
     images, direction, undo = outer
-    return _change(
-        old, generator.element, images[::sign], sign * direction, lambda v: (undo(v) - line[0]) / line[1]
-    )  # type: ignore[arg-type]
+    ordered = images if sign > 0 else (images[1], images[0])
+    change = _change(
+        old, generator.element, ordered, sign * direction, lambda v: (undo(v) - line[0]) / line[1]
+    )
+    change.substitution.images[generator.index] = change.new.element
+    return change
 
 
 def _outer(
@@ -129,6 +133,11 @@ def _outer(
     if kind == "asinh":
         images = tuple(None if end is None else special.asinh(end) for end in (low, high))
         return (images[0], images[1]), 1, lambda v: (powers.exp(v) - powers.exp(-v)) / 2
+    if kind == "atan":
+        first, last = (
+            special.pi(field) * s / 2 if e is None else special.atan(e) for e, s in ((low, -1), (high, 1))
+        )
+        return (first, last), 1, lambda v: circular.sin(v) / circular.cos(v)
     if low is None or not field.signs.is_nonnegative(low):
         return None
     if kind == "log":
@@ -200,7 +209,7 @@ def _rotation(old: Variable, pair: tuple[Element, Element], a: Element, b: Eleme
     key = (old.symbol, "rotation", a, b)
     if key not in field.tables:
         new = Variable.new(field, "v", -special.pi(field), special.pi(field))
-        radius, (cosine, sine) = powers.sqrt(a * a + b * b) if b else a, circular.pair(new.element)
+        radius, (cosine, sine) = powers.sqrt(a * a + b * b) if a and b else a + b, circular.pair(new.element)
         move = field.substitution({old.symbol: new.element})
         move.images[next(bits(pair[0].support))] = (a * cosine - b * sine) / radius
         move.images[next(bits(pair[1].support))] = (b * cosine + a * sine) / radius
@@ -232,10 +241,13 @@ def _algebraic(term: Term, old: Variable) -> Iterator[Candidate]:
     exponent = term.weight.collect(old.mask & ~old.bit).get((), field.zero)
     lines = [c for poly, c in polys if len(c) == 2 and (poly - exponent).depends_on(old.symbol)]
     positive = old.low is not None and signs.is_nonnegative(old.low)
-    step = math.gcd(*(n for poly, c in polys if poly != u for n, value in enumerate(c) if value))
-    if positive and step > 1:
-        yield "power", [_monomial(old, step)]
-    centres = dict.fromkeys(-c[-2] / ((len(c) - 1) * c[-1]) for _, c in polys if len(c) > 2)
+    together = list({poly / c[-1]: poly for poly, c in polys if poly != u}.values())
+    if positive and (found := _deflation(together, old)):
+        yield "power", [_joined_power(old, *found)]
+    curves = [c for _, c in polys if len(c) > 2] or [old.polynomial(field.product(together) * u) or []]
+    centres = dict.fromkeys(-c[-2] / ((len(c) - 1) * c[-1]) for c in curves if len(c) > 2)
+    if len(curves[0]) == 3 and not any(len(c) > 2 for _, c in polys):
+        centres = dict.fromkeys(centre for centre in centres if signs.of(u - centre))
     for centre in centres if len(centres) == 1 else ():
         inside = [
             end is None or signs.is_positive((centre - end) * s) for end, s in ((old.low, 1), (old.high, -1))
@@ -272,6 +284,36 @@ def _algebraic(term: Term, old: Variable) -> Iterator[Candidate]:
             yield "origin", [affine(old, c[0] / c[1] * side, field.constant(side), side)]
 
 
+def _deflation(polys: list[Element], old: Variable) -> tuple[int, list[Element]] | None:
+    """The largest n for which each polynomial is one in u^n, alone or as a factor of the product of the rest."""
+
+    def step(poly: Element) -> int:
+        return math.gcd(*(n for n, c in enumerate(old.polynomial(poly) or ()) if c))
+
+    highest = sum(len(old.polynomial(poly) or ()) - 1 for poly in polys)
+    for n in range(min(highest, 24), 1, -1):
+        rest = [poly for poly in polys if step(poly) % n]
+        if step(old.element.field.product(rest)) % n == 0:
+            return n, rest
+    return None
+
+
+def _joined_power(old: Variable, n: int, factors: list[Element]) -> Change:
+    """v = u^n, where the `factors` occur only through their product."""
+    change, field = _monomial(old, n), old.element.field
+    logs = [log for f in factors for base in (f, -f) if (log := field.find(("log", base)))]
+    if factors:
+        move = field.substitution({old.symbol: change.inverse})
+        move.whole_denominators = True
+        if len(logs) == len(factors):
+            whole = field.product(field.members(log.support)[0].args[0] for log in logs)
+            move.images[next(bits(logs[0].support))] = powers.log(move(whole)) - field.sum(
+                map(move, logs[1:])
+            )
+        return replace(change, substitution=move)
+    return change
+
+
 def _monomial(old: Variable, n: int) -> Change:
     """v = u^n, for a positive u."""
     outer = _outer("power", old.low, old.high, old.element.field.constant(n))
@@ -300,10 +342,11 @@ def candidates(term: Term, old: Variable) -> Iterator[Candidate]:
     if len(curved) > 1 or any(g.kind not in _REMOVABLE for g in needed):
         return
     through = [change for generator in reversed(simple) if (change := _through(old, generator))]
-    both_ends = len(simple) > 1 and old.low is not None and old.high is not None
+    inner = {g.args[-1] if g.power is None else g.power[0].element for g in simple}
+    both_ends = len(inner) > 1 and old.low is not None and old.high is not None
     if not both_ends:
         yield from (("inner", [change]) for change in through)
-    if not needed or (simple and (both_ends or len(through) < len(simple) or len(simple) > 1)):
+    if not needed or (simple and (len(through) < len(simple) or len(inner) > 1)):
         yield from _algebraic(term, old)
     if both_ends:
         yield from (("inner", [change]) for change in through)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -56,30 +57,47 @@ def classes(term: Term, variable: Variable) -> list[Term]:
         present |= factor.support & variable.mask & ~needed
     free = sum(1 << g.index for g in field.members(present) if g.power is not None)
     if not free:
-        return [term]
-    plain = [factor for factor in term.factors if not factor.support & free]
+        return [_whole_powers(term, variable)]
+    plain = tuple(field.one if factor.support & free else factor for factor in term.factors)
     mixed = field.product(factor for factor in term.factors if factor.support & free)
     below = field.product(pole**power for pole, power in variable.poles(mixed) if pole.support & free)
-    shift = powers.log(below)
+    weight = term.weight - powers.log(below)
     return gathered(
-        Term(term.weight + powers.log(field.monomial(key)) - shift, (*plain, coefficient))
+        _whole_powers(Term(weight + powers.log(field.monomial(key)), plain).scaled(coefficient), variable)
         for key, coefficient in (mixed * below).collect(free).items()
     )
 
 
-def integrate(term: Term, variable: Variable, record: Record, path: tuple[str, ...] = ()) -> list[Term]:
-    """∫ term d variable, as terms free of it."""
+def _whole_powers(term: Term, variable: Variable) -> Term:
+    """The term with each integer power taken out of the weight, where it could not cancel."""
+    field = term.field
+    for log in field.members(term.weight.support & variable.mask):
+        line = term.weight.coefficients(log.index) if log.kind == "log" else []
+        if len(line) == 2 and (power := line[1].integer) is not None:
+            term = Term(line[0], term.factors).scaled(log.args[0] ** power)
+    return term
+
+
+def integrate(
+    term: Term, variable: Variable, record: Record, path: tuple[str, ...] = (), allowed: float = math.inf
+) -> list[Term]:
+    """∫ term d variable, as terms free of it. `path` and `allowed` describe the changes that led here."""
     return each(
-        lambda part, *_: _search(part, variable, record, path), classes(term, variable), variable, record
+        lambda part, *_: _search(part, variable, record, path, allowed),
+        classes(term, variable),
+        variable,
+        record,
     )
 
 
-def _search(term: Term, variable: Variable, record: Record, path: tuple[str, ...]) -> list[Term]:
+def _search(
+    term: Term, variable: Variable, record: Record, path: tuple[str, ...], allowed: float
+) -> list[Term]:
+    tangles = changes.essential(term, variable).bit_count()
+    if tangles > allowed:  # no change that helps makes more of them
+        raise NotClosed
     with tentatively(record):
         shape = Shape.of(term, variable)
-        term = Term(shape.constant + shape.exponent, shape.factors).times(
-            weight=term.field.dot((power, powers.log(base)) for base, power in shape.powers.items())
-        )
         for kernel in KERNELS:
             with tentatively(record):
                 return kernel(shape, record)
@@ -95,6 +113,6 @@ def _search(term: Term, variable: Variable, record: Record, path: tuple[str, ...
             results = []
             for change in parts:
                 record.note("put {} = {}", variable.element, change.inverse)
-                results += integrate(change.apply(term), change.new, record, (*path, kind))
+                results += integrate(change.apply(term), change.new, record, (*path, kind), tangles)
             return results
     raise NotClosed

@@ -134,6 +134,8 @@ def _beta_pole(s: Element, t: Element, j: int, k: int, c: Element, power: int, r
         argument, sign = (1 / (1 - place.element), 1) if k else (z, -1)
         master = special.ordered(polylog_d, 0, field.constant(j + k + 1), argument)
         master = master * (sign * (-1) ** (j + k) * math.factorial(j + k))
+    elif c.integer == -1 and t.integer == 1 and not k and field.signs.is_positive(s):
+        return _alternating(s, j, power)
     elif (
         j
         or k
@@ -146,6 +148,18 @@ def _beta_pole(s: Element, t: Element, j: int, k: int, c: Element, power: int, r
         series = field.convert(sympy.hyper((power, s.expr), ((s + t).expr,), (1 / c).expr))
         return beta_moment(s, t, 0, 0) * series / (-c) ** power
     return _pole_moment(master, place.symbol, c, power)
+
+
+def _alternating(s: Element, j: int, power: int) -> Element:
+    """∫ u^(s−1) log^j u/(1 + u)^power over (0, 1), from a difference of digamma functions."""
+    order = Variable.new(s.field, "s", s.field.zero, None)
+    t = order.element
+    value = (gammas.polygamma(0, (t + 1) / 2) - gammas.polygamma(0, t / 2)) / 2
+    for n in range(1, power):
+        value = (Fraction(1, 2**n) + (n - t) * value) / n
+    for _ in range(j):
+        value = value.diff(order.symbol)
+    return order.at(s)(value)
 
 
 def gamma(shape: Shape, record: Record) -> list[Term]:

@@ -35,17 +35,14 @@ class Shape:
         if any(field.factor_support[number] & logs for number in weight.below):
             raise NotClosed
         parts = weight.collect(logs)
-        rest, found, factors = parts.pop((), field.zero), {}, list(term.factors)
+        rest, found = parts.pop((), field.zero), {}
         for key, power in parts.items():
             if len(key) > 1 or key[0][1] > 1 or power.support & variable.mask:
                 raise NotClosed
             (base,) = field.generators[key[0][0]].args
-            if power.integer is None:
-                found[base] = power
-            else:
-                factors.append(base**power.integer)
+            found[base] = power
         constant = constant_part(rest, variable)
-        return cls(variable, constant, rest - constant, found, tuple(factors))
+        return cls(variable, constant, rest - constant, found, term.factors)
 
     @property
     def logs(self) -> list[Generator]:

@@ -42,6 +42,11 @@ class Term:
     def times(self, *factors: Element, weight: Element | int = 0) -> Term:
         return Term(self.weight + weight, (*self.factors, *factors))
 
+    def scaled(self, factor: Element) -> Term:
+        """With the first factor, which is the density's own, multiplied; so a Jacobian can cancel against it."""
+        first, *others = self.factors or (self.field.one,)
+        return Term(self.weight, (first * factor, *others))
+
     def mapped(self, substitution: Substitution) -> Term:
         return Term(substitution(self.weight), tuple(map(substitution, self.factors)))
 

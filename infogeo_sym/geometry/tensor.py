@@ -109,8 +109,11 @@ class Tensor:
 
     @property
     def is_closed_form(self) -> bool:
-        """False while an `Integral` or a `Sum` remains."""
-        return not any(isinstance(part, sympy.Integral | sympy.Sum) for part in subexpressions(*self._flat))
+        """False while an `Integral`, a `Sum` or an implicit function remains."""
+        parts = subexpressions(*self._flat)
+        return not any(
+            isinstance(p, sympy.Integral | sympy.Sum) or getattr(p, "is_implicit", False) for p in parts
+        )
 
     @cached
     def formula(self) -> Formula:

@@ -10,6 +10,7 @@ import sympy
 
 from infogeo_sym import limits
 from infogeo_sym.algebra.calculus import EAGER, subexpressions
+from infogeo_sym.algebra.deformed_functions import escort_factor, exp_kappa, exp_q, log_kappa, log_q
 from infogeo_sym.algebra.functions import BY_PLAIN
 from infogeo_sym.errors import LimitError
 from infogeo_sym.syntax import matrices
@@ -52,6 +53,7 @@ FUNCTIONS: dict[str, Function] = {
     **_known("hyper", "tte"),
     **{cls.__name__: Function(cls, "eee") for cls in BY_PLAIN.values()},
     **{name: Function(build, "e") for name, build in matrices.REDUCTIONS.items()},
+    **{f.__name__: Function(f, "ee") for f in (exp_q, log_q, exp_kappa, log_kappa, escort_factor)},
     "log": Function(sympy.log, "ee", 1),
     "zeta": Function(sympy.zeta, "ee", 1),
     "Rational": Function(lambda p, q: p / q, "ee"),
