@@ -70,7 +70,7 @@ def numeric_function(
     outside: str = "raise",
     digits: int | None = None,
 ) -> NumericFunction:
-    """f(*arguments) for a formula; for a sequence of them, a function that returns a tuple and shares the work.
+    """f(*arguments) for a formula; for several, one function that shares the work and returns a tuple.
 
     `backend` is "numpy", "mpmath" (to `digits` digits), "jax" or "torch". A point outside the domain or the
     conditions raises a DomainError, or with `outside="nan"` gives NaN in every component.

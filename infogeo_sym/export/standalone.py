@@ -23,13 +23,14 @@ _HEADER = '''"""Numeric functions written by infogeo_sym. They need NumPy, SciPy
 Arguments broadcast, and a tensor's axes come last. A point outside the domain raises a ValueError, or
 with outside="nan" gives NaN.
 
-Each entry has a relative error of at most 1e-12: a kernel computes it in floating point with a bound on its
-error, and where the bound is too large, its formula is evaluated in mpmath at rising precision. If 16,384
-bits are not enough, the result is an ArithmeticError, or 0 if the entry is then known to be below 1e-36.
-A value beyond the range of the floats becomes 0 or an infinity.
+Each entry has a relative error of at most 1e-12: a kernel computes it in floating point with a bound on
+its error, and where the bound is too large, its formula is evaluated in mpmath at rising precision. If
+16,384 bits are not enough, the result is an ArithmeticError, or 0 if the entry is then known to be below
+1e-36. A value beyond the range of the floats becomes 0 or an infinity.
 
-An entry that holds an integral or a sum has a relative error of at most 1e-10, by an estimate and not a proof:
-a narrow second peak far from the first can be missed. It gets 200 bits at most, and a sum 50,000 terms.
+An entry that holds an integral or a sum has a relative error of at most 1e-10, by an estimate and not a
+proof: a narrow second peak far from the first can be missed. In mpmath it gets 200 bits at most, and a
+sum 50,000 terms.
 """'''
 _IMPORT = re.compile(r"^(?:import .*|from \S+ import (?:\([^)]*\)|.*))\n", re.MULTILINE)
 

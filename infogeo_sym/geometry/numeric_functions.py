@@ -10,7 +10,7 @@ import sympy
 
 from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.errors import InputError
-from infogeo_sym.export.formula import Label
+from infogeo_sym.export.formula import Index, Label
 from infogeo_sym.geometry.components import unsymmetric
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.tensor import Tensor
@@ -37,7 +37,7 @@ def lambdify(*tensors: Tensor, **options: Any) -> Callable[..., Any]:
 
 @dataclass(frozen=True)
 class NaturalGradient:
-    """f(*coordinates, *constants, v) = g⁻¹v. The last axis of v runs over the coordinates; the rest broadcast."""
+    """f(*coordinates, *constants, v) = g⁻¹v. The last axis of v runs over the coordinates."""
 
     function: Callable[..., Any]
     dimension: int
@@ -65,7 +65,7 @@ class NaturalGradient:
 def natural_gradient(manifold: Manifold, **options: Any) -> NaturalGradient:
     """f(*coordinates, *constants, v), which gives g^ij v_j. The options are those of `Tensor.lambdify`.
 
-    The inverse is exact and the error bound covers the contraction, so g may be as ill-conditioned as it likes.
+    The inverse is exact and the error bound covers the contraction, so g may be ill-conditioned.
 
     >>> import infogeo_sym as ig
     >>> normal = ig.from_metric([["1/s**2", 0], [0, "2/s**2"]], parameters={"m": "R", "s": "(0, oo)"})
@@ -79,7 +79,7 @@ def natural_gradient(manifold: Manifold, **options: Any) -> NaturalGradient:
     inverse, axes = manifold.inverse_metric(), manifold.chart.axes
     formula = inverse.formula
     v = [sympy.Dummy(f"gradient[{k}]", real=True) for k in axes]
-    entries = {(i,): sympy.Add(*(inverse[i, j] * v[j] for j in axes)) for i in axes}
+    entries: dict[Index, sympy.Expr] = {(i,): sympy.Add(*(inverse[i, j] * v[j] for j in axes)) for i in axes}
     contracted = replace(
         formula,
         label=Label("natural_gradient"),

@@ -13,11 +13,10 @@ from typing import Any
 import sympy
 
 from infogeo_sym.algebra import balls
-from infogeo_sym.algebra.calculus import STEPS, replace_symbols, subexpressions, symbols_of
+from infogeo_sym.algebra.calculus import symbols_of
 from infogeo_sym.algebra.functions import besselk_d
-from infogeo_sym.algebra.program import landmarks
 from infogeo_sym.errors import DomainError
-from infogeo_sym.export.numerics import rules, source
+from infogeo_sym.export.numerics import rules, sides, source
 from infogeo_sym.export.numerics.graph import ONE, WINDOW, Error, Graph, Monomial, NoFloatRule, Sign, Value
 
 OFFSET_WINDOW = 200  # bits; a node may come this close to a singular end
@@ -53,7 +52,6 @@ class Compiler:
         return self._values[expr]
 
     def _compile(self, expr: sympy.Basic) -> Value:
-        graph = self.graph
         if not symbols_of(expr):
             return self._constant(expr)
         if expr.is_Symbol:
@@ -354,41 +352,14 @@ class Compiler:
     def finish(self) -> None:
         """Write the calls for the integrals, now that all are known."""
         for (kind, (x, low, high), _), (line, bodies, names) in self._batches.items():
-            discrete, bounded = kind is sympy.Sum, (not low.is_infinite, not high.is_infinite)
-            if low is sympy.oo or high is -sympy.oo:
-                raise NoFloatRule(kind)
-            used = self._used([*bodies, low, high])
+            cuts, used = sides.cut(kind is sympy.Sum, bodies, x, low, high), self._used([*bodies, low, high])
             used.pop(x, None)
-            if x in symbols_of(low) | symbols_of(high):
-                raise NoFloatRule(x)
-            anchors = [end for end in (low, high) if not end.is_infinite]
-            sides = (
-                [(0, 1 if bounded[0] else -1)]
-                if discrete
-                else [(0, 1)] * bounded[0] + [(len(anchors) - 1, -1)] * bounded[1]
-            )
-            if discrete and not anchors:
-                raise NoFloatRule(kind)
-            if not discrete:
-                marks = [
-                    m for m in landmarks(bodies, x) if symbols_of(m) <= used.keys() and _between(low, m, high)
-                ]
-                for mark in marks or [sympy.S.Zero] * (not anchors):
-                    sides += [(len(anchors), 1), (len(anchors), -1)]
-                    anchors.append(mark)
-            offset = (
-                sympy.Dummy("k", integer=True, nonnegative=True)
-                if discrete
-                else sympy.Dummy("h", positive=True)
-            )
-            smooth = not any(isinstance(e, (sympy.Piecewise, *STEPS)) for e in subexpressions(*bodies))
-            method = ("smooth sum" if smooth else "sum") if discrete else "integral"
-            table = []
-            for k, direction in sides:
-                shifted = [replace_symbols(body, {x: anchors[k] + direction * offset}) for body in bodies]
-                table.append(f"({k}, {direction}, {self._part(shifted, used, offset)})")
+            table = [
+                f"({k}, {way}, {self._part(shifted, used, cuts.offset)})" for k, way, shifted in cuts.sides
+            ]
             self.graph.lines[line] = names, (
-                f"integrals(f, {method!r}, {len(bodies)}, {bounded}, {self._part(anchors, used)}, "
+                f"integrals(f, {cuts.method!r}, {len(bodies)}, {cuts.bounded}, "
+                f"{self._part(cuts.anchors, used)}, "
                 f"{source.tuple_of(table)}, {source.tuple_of(used.values())})"
             )  # fmt: skip
 
@@ -397,14 +368,6 @@ def _degree(terms: Sequence[sympy.Expr]) -> int:
     return max(
         sum(abs(int(f.exp)) if f.is_Pow and f.exp.is_Integer else 1 for f in sympy.Mul.make_args(term))
         for term in terms
-    )
-
-
-def _between(low: sympy.Expr, mark: sympy.Expr, high: sympy.Expr) -> bool:
-    """False if the mark is plainly outside the open range."""
-    gaps = [a - b for a, b in ((mark, low), (high, mark)) if not (a.is_infinite or b.is_infinite)]
-    return not mark.has(sympy.zoo, sympy.nan) and not any(
-        not gap.has(sympy.Integral, sympy.Sum) and gap.is_nonpositive for gap in gaps
     )
 
 
@@ -417,7 +380,7 @@ def _reduced(expr: sympy.Basic) -> sympy.Basic:
 
 def _factors(expr: sympy.Expr) -> list[sympy.Expr]:
     """The factors of a product, with binomials and beta functions as ratios of Γ."""
-    found = []
+    found: list[sympy.Expr] = []
     for factor in sympy.Mul.make_args(expr):
         ratio = isinstance(factor, sympy.binomial | sympy.beta | sympy.RisingFactorial) and symbols_of(factor)
         found += sympy.Mul.make_args(_reduced(factor)) if ratio else [factor]

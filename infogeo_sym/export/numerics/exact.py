@@ -23,7 +23,7 @@ UNDERFLOW = arb(2) ** -1076
 
 
 def check(task: Task, point: Mapping[sympy.Symbol, sympy.Expr], shown: Mapping[sympy.Symbol, Any]) -> None:
-    """Refuse a point outside the domain or the conditions. `shown` has the values as the caller wrote them."""
+    """Refuse a point outside the domain or the conditions. `shown` has the values as they were given."""
     for symbol, value in point.items():
         extent = task.domain.range_of(symbol)
         known = [c for c in extent.conditions(symbol) if c.free_symbols <= point.keys()]

@@ -97,7 +97,7 @@ class Graph:
     def __init__(self, *, lenient: bool = False) -> None:
         self.lenient = lenient
         self.lines: list[tuple[list[str], str]] = []
-        self.windows: dict[str, tuple[str, int]] = {}
+        self.windows: dict[str, tuple[str, float]] = {}
         self.settled: dict[str, float] = {}
         self._bits: dict[str, float] = {ONE.name: 0, ZERO.name: 0}
         self._literals = {ONE.name: Fraction(1), ZERO.name: Fraction(0)}
@@ -148,15 +148,17 @@ class Graph:
         self._test(name, "positive" if sign == Sign.POSITIVE else "moderate", bits)
         return Value(name, error, sign)
 
-    def _test(self, name: str, kind: str, bits: float) -> None:
+    def _test(self, name: str, kind: str, bits: float = math.inf) -> None:
+        """Without `bits`, only the sign is tested."""
         if name in self._constants:
             if bits < self._bits[name] or name == ZERO.name:
                 raise NoFloatRule(name)
             return
         order = ["moderate", "nonzero", "positive"]
-        old_kind, old_bits = self.windows.get(name, ("moderate", BUDGET))
-        self.windows[name] = max(kind, old_kind, key=order.index), min(math.ceil(bits), old_bits)
-        self._bits[name] = min(self._bits[name], self.windows[name][1])
+        old_kind, old_bits = self.windows.get(name, ("moderate", math.inf))
+        bits = min(bits if math.isinf(bits) else math.ceil(bits), old_bits)
+        self.windows[name] = max(kind, old_kind, key=order.index), bits
+        self._bits[name] = min(self._bits[name], bits)
 
     def _result(self, text: str, error: Error, sign: Sign, bits: float, negated: bool = False) -> Value:
         name = self.emit(text)
@@ -164,14 +166,14 @@ class Graph:
         return Value(name, error, sign, negated)
 
     def settle(self, value: Value) -> Value:
-        """Require enough correct digits for the sign, and for first-order bounds on a function of the value."""
+        """Require enough correct digits for the sign, and for first-order bounds on a function of it."""
         for name, weight in value.error.weights:
             self.settled[name] = min(self.settled.get(name, math.inf), SETTLED / weight)
         return value
 
     def nonzero(self, value: Value) -> Value:
         if value.sign != Sign.POSITIVE:
-            self._test(value.name, "nonzero", self._bits[value.name])
+            self._test(value.name, "nonzero")
         return self.settle(value)
 
     def positive(self, value: Value) -> Value:
@@ -180,7 +182,7 @@ class Graph:
             return self.settle(value)
         if value.negated:
             value = self._result(f"-f.one * {value.name}", value.error, Sign.UNKNOWN, self._bits[value.name])
-        self._test(value.name, "positive", self._bits[value.name])
+        self._test(value.name, "positive")
         return self.settle(replace(value, sign=Sign.POSITIVE))
 
     def absolute(self, value: Value) -> Value:

@@ -1,4 +1,4 @@
-"""A task as a JAX function: a callback to the NumPy code, with exact derivatives as its differentiation rule."""
+"""A task as a JAX function: a callback to the NumPy code, differentiated by exact derivatives."""
 
 from __future__ import annotations
 

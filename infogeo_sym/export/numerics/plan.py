@@ -68,7 +68,7 @@ def _inside(task: Task, name: str, names: dict[sympy.Symbol, str]) -> list[str]:
     compiler = Compiler(name, names, {})
     conditions = _integer_tests(task, names)
     for requirement in task.requirements:
-        left, right = requirement.args if isinstance(requirement, sympy.Rel) else (None, None)
+        left, right = requirement.args if isinstance(requirement, sympy.Rel) else (sympy.nan, sympy.nan)
         if left in names and right.is_Rational and sympy.Rational(float(right)) == right:
             conditions.append(f"({names[left]} {requirement.rel_op} {float(right)!r})")  # sure at any size
         else:

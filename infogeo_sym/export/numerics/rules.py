@@ -16,7 +16,7 @@ WIDE = 240  # bits; the window of functions that grow exponentially
 
 @dataclass(frozen=True)
 class Rule:
-    """A function of one argument or two. In the texts, {x} is the last argument, {s} the first, {v} the value.
+    """A function of one argument or two. In the texts, {x} is the last, {s} the first, and {v} the value.
 
     `own` bounds its error at an exact argument, in units of the roundoff; `condition` bounds |x f′(x)/f(x)|.
     `first_condition` is the same in s.
@@ -51,8 +51,8 @@ BESSEL_I = [
 EXP1 = _plain("exp1", "f.coarse * (17 + {x})", "1 + {x}", _POSITIVE, needs_positive=True, bits=WIDE)
 _LOG_ORDER = "(2 + abs({s}) + 1 / (1 + {s})) * (1 + abs(f.log({x} / (2 + 2 * abs({s})))))"
 BESSEL_I_OF_ORDER = Rule(
-    "f.besseli({s}, {x})", f"24 + {{x}} + f.stirling * 10 + 4 * {_LOG_ORDER}", "1 + {x} + abs({s})", _POSITIVE,
-    needs_positive=True, bits=WIDE, first_condition=_LOG_ORDER,
+    "f.besseli({s}, {x})", f"24 + {{x}} + f.stirling * 10 + 4 * {_LOG_ORDER}", "1 + {x} + abs({s})",
+    _POSITIVE, needs_positive=True, bits=WIDE, first_condition=_LOG_ORDER,
 )  # fmt: skip
 ZETA = Rule(
     "f.zeta({s}, {x})", "f.coarse * (20 + {s} * (2 + abs(f.log({x})) + 1 / ({s} - 1)))", "{s}", _POSITIVE,

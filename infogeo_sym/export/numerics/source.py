@@ -43,7 +43,7 @@ def tests_of(graph: Graph, bounded: Mapping[Error, float]) -> list[Test]:
         for name, weight in form.weights:
             implied[name] = min(implied.get(name, math.inf), room / weight)
     return [
-        *((kind, name, bits) for name, (kind, bits) in graph.windows.items()),
+        *((kind, name, 0 if math.isinf(bits) else bits) for name, (kind, bits) in graph.windows.items()),
         *(
             ("below", name, room)
             for name, room in graph.settled.items()
@@ -141,6 +141,8 @@ def _comparison(kind: str, what: str, limit: float) -> str:
         return f"{what} - {what} == 0.0"
     if kind == "below":
         return f"{what} < {limit / UNIT!r}"
+    if not limit:
+        return f"{what} {'>' if kind == 'positive' else '!='} 0.0"
     low, high = repr(2.0**-limit), repr(2.0**limit)
     options = [f"{low} < {what} < {high}", f"-{high} < {what} < -{low}", f"{what} == 0.0"]
     return f"({' or '.join(options[: 1 + ['positive', 'nonzero', 'moderate'].index(kind)])})"
@@ -154,7 +156,7 @@ def point(
     layouts: Sequence[Layout],
     several: bool,
 ) -> tuple[str, list[str]]:
-    """`def _point(*arguments)` for Python floats, and the struct format by which `_pack<k>` fills each tensor.
+    """`def _point(*arguments)` for Python floats, and the struct format by which `_pack<k>` fills tensor k.
 
     Other kinds of argument go to `_convert`, and a point that fails a test to `_retry`.
     """

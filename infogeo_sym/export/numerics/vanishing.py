@@ -45,7 +45,7 @@ def _general_points(task: Task) -> list[dict[sympy.Symbol, sympy.Expr]]:
 
 @exclusive
 def without_null_integrals(task: Task) -> Task:
-    """The task less each integral that floats cannot tell from 0, and Arb finds to be 0, at general points."""
+    """The task less each integral that first floats and then Arb cannot tell from 0 at general points."""
     known = set(task.arguments)
     candidates = [
         part

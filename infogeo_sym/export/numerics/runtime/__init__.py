@@ -1,1 +1,1 @@
-"""What compiled code calls. These modules import nothing else of the package: standalone modules embed them."""
+"""What compiled code calls. It imports nothing else of the package, so standalone modules can embed it."""

@@ -64,8 +64,8 @@ class Doubles:
     def decay(self, x: Any, error: Any) -> tuple[Any, Any]:
         """exp(x) and its relative error, given the absolute error of x. For integrands.
 
-        A tiny value is raised to a floor and marked as wholly uncertain, so that one fast-falling term does not
-        spoil the rest. Far below the floor it is NaN all the same: that term may be a peak between the nodes.
+        A tiny value is raised to a floor and marked as wholly uncertain, so that one fast-falling term does
+        not spoil the rest. Far below the floor it is NaN: that term may have a peak between the nodes.
         """
         floor = -250.0 * self.reach
         known = (x > 12 * floor) & (error * self.unit < 1e-4)
@@ -79,21 +79,23 @@ class Doubles:
 
     # Each test is plainly True when a whole array passes, which two reductions show faster than a mask.
 
-    def positive(self, x: Any, bits: int) -> Any:
+    def positive(self, x: Any, bits: int = 0) -> Any:
+        if not bits:
+            return self.holds(x > 0)
         low, high = self.bounds(bits)
         if x.ndim and _least(x, None) > low and _greatest(x, None) < high:
             return True
         return (x > low) & (x < high)
 
-    def nonzero(self, x: Any, bits: int) -> Any:
-        return self.positive(abs(x), bits)
+    def nonzero(self, x: Any, bits: int = 0) -> Any:
+        return self.positive(abs(x), bits) if bits else self.holds(x != 0)
 
     def moderate(self, x: Any, bits: int) -> Any:
         sized = self.positive(abs(x), bits)
         return sized is True or sized | (x == 0)
 
     def holds(self, mask: Any) -> Any:
-        return bool(np.logical_and.reduce(mask, None)) or mask
+        return mask if type(mask) is not np.ndarray else bool(np.count_nonzero(mask) == mask.size) or mask
 
     def finite(self, x: Any) -> Any:
         return self.holds(np.isfinite(x))

@@ -10,7 +10,8 @@ import numpy as np
 
 from infogeo_sym.export.numerics.runtime.arithmetic import DOUBLES, EXTENDED, Kernel
 
-BLOCK = 8192  # points; 64 kB an array, so that a kernel's live values stay in the second-level cache
+BLOCK = 16_000  # points; an array stays below the 128 kB from which the allocator maps fresh pages
+LIVE_BYTES = 1 << 25  # a kernel with very many variables gets shorter blocks
 _SCALARS = frozenset([float, int, np.float64, np.float32, np.int64, np.int32])
 
 # A tensor's shape, and its non-zero components as (flat position, number of the entry, sign).
@@ -40,6 +41,8 @@ class Driver:
         self.names, self.layouts, self.kernel, self.inside, self.redo = names, layouts, kernel, inside, redo
         self.lenient, self.several, self.refusal = lenient, several, refusal
         self.count = 1 + max((entry for _, places in layouts for _, entry, _ in places), default=-1)
+        variables = kernel.__code__.co_nlocals if kernel else 1
+        self.block = min(BLOCK, max(256, LIVE_BYTES // (8 * variables)))
         self.point: Callable[..., Any] | None = None  # straight code for Python floats, if there is any
 
     def __call__(self, *arguments: Any) -> Any:
@@ -95,13 +98,13 @@ class Driver:
         ]
         with np.errstate(all="ignore"):
             waiting, held = [], 0
-            for start in range(0, size, BLOCK):
-                stop = min(start + BLOCK, size)
+            for start in range(0, size, self.block):
+                stop = min(start + self.block, size)
                 sure = self._try(DOUBLES, columns, slice(start, stop), tables)
                 if sure is not True:
                     waiting.append(start + np.flatnonzero(~np.broadcast_to(sure, stop - start)))
                     held += len(waiting[-1])
-                if held >= BLOCK or (held and stop == size):
+                if held >= self.block or (held and stop == size):
                     self._repair(columns, np.concatenate(waiting), tables)
                     waiting, held = [], 0
         return self._results(tables, shape)

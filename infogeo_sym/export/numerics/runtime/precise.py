@@ -1,4 +1,4 @@
-"""The last resort of a standalone module: its formulas in mpmath, on numbers that carry a bound on their error."""
+"""The last resort of a standalone module: its formulas in mpmath, on numbers that carry an error bound."""
 
 from __future__ import annotations
 

@@ -47,7 +47,7 @@ def integrals(
     low = places[0] if bounded[0] else -np.inf
     high = places[bounded[0]] if bounded[1] else np.inf
     sure = np.broadcast_to(sure & (low <= high if discrete else low < high), size)
-    blur = sum(abs(x) * error for x, error in zip(places, errors, strict=True))
+    blur: Any = sum(abs(x) * error for x, error in zip(places, errors, strict=True))
     total, bound = np.zeros((2, count, size), f.kind)
     for k, direction, kernel in sides:
         x, length = places[k], np.full(size, np.inf, f.kind)

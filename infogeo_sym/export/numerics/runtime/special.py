@@ -163,7 +163,7 @@ def wide_erfc(x: Any) -> Any:
 
 def wide_loggamma(x: Any) -> Any:
     """log Γ(x) for x > 0, by Stirling's series at 10 or above."""
-    product = 1
+    product: Any = 1
     for _ in range(10):
         low = x < 10
         product, x = product * np.where(low, x, 1), x + low
