@@ -2,7 +2,8 @@
 
 Every quantity is written c·exp(L)(1 + o(1)) as t → ∞, with c free of t and L an exact element of the
 field. Two such orders are compared by the limit of their difference, which is a simpler problem, down to
-the iterated logarithms of t. Nothing is expanded, so leading terms that cancel give `UndecidedLimit`.
+the iterated logarithms of t. Where leading terms cancel, logarithms, log Γ and ψ are expanded by one
+term; if they cancel still, the limit is an `UndecidedLimit`.
 """
 
 from __future__ import annotations
@@ -19,11 +20,16 @@ from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.errors import UnsupportedError
 
 DEPTH = 40
+QUESTIONS = 20_000  # for one limit, with those that it leads to
 LOGARITHMS = 4  # t, log t, log log t, …
 
 
 class UndecidedLimit(UnsupportedError):
     """The leading terms do not settle a limit."""
+
+
+class _Cancellation(UndecidedLimit):
+    """More terms might settle the limit."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class Growth:
         for _ in range(LOGARITHMS):
             self._scale.append(powers.log(self._scale[-1]))
         self._leads: dict[Element, Lead] = {}
-        self._depth = 0
+        self._depth = self._questions = 0
 
     def toward(self, end: Element | None, side: int) -> Element:
         """A point that tends to the lower (−1) or the upper (+1) end of a range; None is an infinite end."""
@@ -64,13 +70,50 @@ class Growth:
             return element
         if (slope := self._on_scale(element)) is not None:
             return Infinite(slope)
+        self._questions = self._questions + 1 if self._depth else 0
         self._depth += 1
         try:
-            if self._depth > DEPTH:
+            if self._depth > DEPTH or self._questions > QUESTIONS:
                 raise UndecidedLimit("the limit is nested too deeply")
             return self._limit(element)
+        except _Cancellation:
+            if (expanded := self._expanded(element)) == element:
+                raise
+            return self.limit(expanded)
         finally:
             self._depth -= 1
+
+    def _expanded(self, element: Element) -> Element:
+        field = self.field
+        generators = field.members(element.top().support & field.dependents(self.symbol))
+        images = {g.index: self._expansion(g) or g.element for g in generators}
+        terms = element.collect(sum(1 << index for index in images)).items()
+        return field.dot((field.product(images[i] ** n for i, n in key), c) for key, c in terms)
+
+    def _expansion(self, generator: Generator) -> Element | None:
+        """The generator as its main part plus a remainder, of which only the leading term is known."""
+        field, expr = self.field, generator.expr
+        if isinstance(expr, sympy.loggamma) or (isinstance(expr, sympy.polygamma) and expr.args[0] == 0):
+            z = field.convert(expr.args[-1])
+            if isinstance(end := self._signed_limit(z), Element) or end < 0:
+                return None
+            main, rest = powers.log(z), -1 / (2 * z)
+            if isinstance(expr, sympy.loggamma):
+                main, rest = (
+                    z * main - z - main / 2 + field.convert(sympy.log(2 * sympy.pi)) / 2,
+                    1 / (12 * z),
+                )
+        elif generator.kind == "log" and generator.element not in self._scale:
+            c, order = self.lead(generator.args[0])
+            main, rest = powers.log(c) + order, generator.args[0] / (c * powers.exp(order)) - 1
+        else:
+            return None
+        if not rest:
+            return main
+        lead, shown = self.lead(rest), sympy.Function("remainder")(expr)
+        remainder = field.generator(shown, "remainder", (), lambda: shown, symbols=[self.symbol])
+        self._leads[remainder] = lead
+        return main + remainder
 
     def _limit(self, element: Element) -> Element | Infinite:
         finite, growing = self.field.zero, []
@@ -128,7 +171,7 @@ class Growth:
             elif gap > 0:
                 c, order = other, other_order
         if not is_nonzero(c):
-            raise UndecidedLimit("the leading terms cancel")
+            raise _Cancellation("the leading terms cancel")
         return c, order
 
     def lead(self, element: Element) -> Lead:

@@ -124,11 +124,14 @@ class Diagonal:
         self._totals = {slot: substituted(total(t), F, F) for slot, t in self.integrands.items()}
         self._slopes: dict[tuple[Symbol, ...], Expr] = {}
 
+    def _general_slope(self, *slots: Symbol) -> Expr:
+        return functools.reduce(differentiate, slots, self.outer).xreplace(self._totals)
+
     def slope(self, *slots: Symbol) -> Element:
         """A partial derivative of Ψ."""
         key = tuple(sorted(slots, key=str))
         if key not in self._slopes:
-            self._slopes[key] = functools.reduce(differentiate, key, self.outer).xreplace(self._totals)
+            self._slopes[key] = self._general_slope(*key)
         return evaluated(self._slopes[key], self.field, self.moments)
 
     def _moving(self, block: Sequence[Direction]) -> dict[Symbol, Expr]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from infogeo_sym.algebra.calculus import differentiate
+from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import decide_zero
@@ -13,7 +14,7 @@ from infogeo_sym.errors import StructureError
 from infogeo_sym.geometry import formulas
 from infogeo_sym.geometry.components import Components, Index, symmetric, unsymmetric
 from infogeo_sym.scores.diagonal import Diagonal, Moments, on_diagonal
-from infogeo_sym.scores.functional import F, G, mapped, slotted
+from infogeo_sym.scores.functional import F, G, mapped, slotted, total
 
 mean = sympy.Function("mean", real=True)  # over the data
 
@@ -21,7 +22,21 @@ Feature = tuple[Expr, Index]  # K(p(x)) · ∏ s_i(x)
 
 
 class Estimator(Diagonal):
-    """A score's slots are means over the data, ⟨f U(g)⟩, or integrals of the model, ⟨V(g)⟩."""
+    """A score's slots are means over the data, ⟨f U(g)⟩, or integrals of the model, ⟨V(g)⟩.
+
+    Every derivative of Ψ is divided by one positive factor, which the estimator does not see. That cancels
+    powers such as b^(γ/(1+γ)) while b is still one symbol; for a numeric γ they would be towers of roots.
+    """
+
+    def _general_slope(self, *slots: Symbol) -> Expr:
+        pulling = [s for s, t in self.integrands.items() if t.has(F) and t.has(G)]
+        (slope, *pulls), integrands = slotted(
+            *(Diagonal._general_slope(self, *key) for key in (slots, *zip(pulling)))
+        )
+        field = Field(self.moments.chart.domain)
+        sizes = (field.convert(pull) * sign for pull in pulls for sign in (1, -1))
+        unit = next(filter(field.signs.is_positive, sizes), field.one)
+        return (field.convert(slope) / unit).expr.xreplace({s: total(t) for s, t in integrands.items()})
 
     @cached
     def _terms(self) -> list[dict[Feature, Element]]:

@@ -150,7 +150,7 @@ class Score(Divergence):
 
     @exclusive
     def estimating_function(self, family: Family) -> Tensor:
-        """ψ_i(x) = −∂/∂ε ∂S((1 − ε)p + εδ_x, p_θ)/∂θ_i at the model.
+        """ψ_i(x) = −∂/∂ε ∂S((1 − ε)p + εδ_x, p_θ)/∂θ_i at the model, up to a positive factor free of x.
 
         The estimator solves mean(ψ) = 0 exactly for a Bregman score and its equivalents, and to first order for others.
         """
