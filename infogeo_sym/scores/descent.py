@@ -67,6 +67,19 @@ def resolution(theta: Array, frame: Array) -> float:
     return min(float(np.sum(np.abs(np.linalg.inv(frame)) @ np.spacing(np.abs(theta)))) * 2, 1e-3)
 
 
+def _strained(problem: Problem, state: State, frame: Array) -> bool:
+    """Whether the frame is no longer nearly orthonormal, which short steps near an edge can bring about."""
+    sizes = np.diag(frame.T @ problem.objective.metric(state.theta, problem.constants) @ frame)
+    return not np.all((sizes > 0.25) & (sizes < 4))
+
+
+def _escaped(start: Array, first: Array, theta: Array, frame: Array) -> bool:
+    """Whether one coordinate has grown until doubling it changes nothing, as Student's ν does on normal data."""
+    before, now = (np.hypot.reduce(np.linalg.inv(f), axis=0) for f in (first, frame))
+    faded = now / before < 1e-3 * np.max(now / before)
+    return bool(np.any(faded & (np.abs(theta) > 100 * np.abs(start)) & (np.abs(theta) * now < 1e-3)))
+
+
 def descend(
     problem: Problem, theta: Array, *, tolerance: float = TOLERANCE, hessian: Array | None = None
 ) -> State:
@@ -76,7 +89,7 @@ def descend(
         raise problem.failure(theta, "the score is not finite or gives the data no weight")
     frame, unit, identity = problem.frame(theta), state.weight, np.eye(len(theta))
     inverse = identity if hessian is None else np.linalg.inv(hessian)
-    smooth = problem.objective.family.is_smooth
+    smooth, first = problem.objective.family.is_smooth, frame
     for _ in range(STEPS if smooth else STEPS // 4):
         slope = state.gradient / unit @ frame
         length = float(np.linalg.norm(slope)) * unit / state.weight
@@ -94,8 +107,14 @@ def descend(
             continue
         state, step = found
         change = state.gradient / unit @ frame - slope
-        if max(length, np.linalg.norm(step)) > NEAR or not 0.5 < unit / state.weight < 2:
+        if (
+            max(length, np.linalg.norm(step)) > NEAR
+            or not 0.5 < unit / state.weight < 2
+            or _strained(problem, state, frame)
+        ):
             frame, unit, inverse = problem.frame(state.theta), state.weight, identity
+            if _escaped(theta, first, state.theta, frame):
+                raise problem.failure(state.theta, "a parameter runs off to infinity")
         elif (curve := step @ change) > 0:
             turn = identity - np.outer(step, change) / curve
             inverse = turn @ inverse @ turn.T + np.outer(step, step) / curve

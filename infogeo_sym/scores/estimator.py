@@ -13,6 +13,7 @@ from infogeo_sym.algebra.zero import decide_zero
 from infogeo_sym.errors import StructureError
 from infogeo_sym.geometry import formulas
 from infogeo_sym.geometry.components import Components, Index, symmetric, unsymmetric
+from infogeo_sym.scores import parcels
 from infogeo_sym.scores.diagonal import Diagonal, Moments, on_diagonal
 from infogeo_sym.scores.functional import F, G, mapped, slotted, total
 
@@ -68,7 +69,7 @@ class Estimator(Diagonal):
                     f"the score is not stationary in {self.moments.chart.coordinates[i]} at the true model, so it "
                     "is not proper and its estimator is not consistent; `is_proper()` gives a witness"
                 )
-        return formulas.invert(metric)[0]
+        return formulas.invert(parcels.invertible(metric))[0]
 
     @cached
     def estimating_function(self) -> Components:
@@ -97,12 +98,16 @@ class Estimator(Diagonal):
             )
             return second - self._mean(i) * self._mean(j)
 
-        half = formulas.contract(self.moments.table(2, filling, symmetric, self.metric), 0, self._inverse)
-        return formulas.contract(half, 1, self._inverse, symmetric)
+        meat, bread = self.moments.table(2, filling, symmetric, self.metric), self._inverse
+        if parcels.heaviest(bread) ** 2 * parcels.heaviest(meat) > parcels.TERMS:
+            meat, bread = meat.map(parcels.parcel), bread.map(parcels.parcel)
+        return formulas.contract(formulas.contract(meat, 0, bread), 1, bread, symmetric)
 
     @cached
     def fisher_inverse(self) -> Components:
-        return formulas.invert(self.moments.table(2, lambda i, j: self.moments(F, (i, j))))[0]
+        return formulas.invert(
+            parcels.invertible(self.moments.table(2, lambda i, j: self.moments(F, (i, j))))
+        )[0]
 
 
 def estimating_equations(moments: Moments, formula: Expr) -> list[sympy.Eq]:

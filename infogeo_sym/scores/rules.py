@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -138,6 +138,18 @@ class BregmanHolder(PowerScore):
 
     def _at(self, point: Mapping[Symbol, Expr]) -> Self:
         return type(self)(replace_symbols(self.gamma, point), replace_symbols(self.kappa, point))
+
+
+def look_alikes(formula: Expr, domain: Domain) -> Iterator[tuple[str, Expr]]:
+    """Proper scores in the same totals as a formula, to which it may be equivalent."""
+    yield "KL", LOGARITHMIC
+    field = Field(domain)
+    for part in functional.totals(formula):
+        (piece,) = functional.pieces(part.args[0])
+        gamma = piece.exponents[1]
+        if piece.exponents[0] == 1 == piece.rest and field.signs.is_positive(field.convert(gamma)):
+            yield "density power", DensityPower(gamma).formula
+            yield "pseudo-spherical", PseudoSpherical(gamma).formula
 
 
 def _tangent(potential: Expr) -> Expr:

@@ -18,7 +18,7 @@ from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, needs
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.proof.verdict import Verdict
-from infogeo_sym.scores import functional, measures, tails, verdicts
+from infogeo_sym.scores import functional, measures, parcels, tails, verdicts
 from infogeo_sym.scores.divergence import Divergence
 from infogeo_sym.scores.estimator import Estimator, estimating_equations
 from infogeo_sym.scores.functional import F, G, total
@@ -84,6 +84,12 @@ class Score(Divergence):
     def _propriety(self) -> Verdict:
         if self._proper:
             return Verdict("proved", PROPER, scope=self._proper)
+        from infogeo_sym.scores.rules import look_alikes
+
+        own = functional.mapped(self.formula)
+        for name, formula in look_alikes(own, self.domain):
+            if verdicts.proves_increasing(own, functional.mapped(formula), self.domain):
+                return Verdict("proved", PROPER, scope=f"it is equivalent to a {name} score")
         return verdicts.impropriety(self.formula, self.domain, PROPER)
 
     def is_proper(self) -> Verdict:
@@ -199,10 +205,13 @@ class Score(Divergence):
         """The MLE's asymptotic variance over this estimator's, for each coordinate; if `joint`, (det g⁻¹/det V)^(1/n)."""
         estimator = self.estimator(family)
         best, actual = estimator.fisher_inverse, estimator.variance
+        if parcels.heaviest(actual) ** 2 > parcels.TERMS:  # a divisor is factored, and that is slow
+            actual = actual.map(parcels.parcel)
         chart, conditions = actual.chart, needs(best, actual)
         if not joint:
             ratios = Components(chart, 1, lambda i: best[i, i] / actual[i, i], conditions=conditions)
             return self._published(ratios, "efficiency", "d")
+        best, actual = parcels.invertible(best), parcels.invertible(actual)
         a, b = (
             linear.invert([t.row(i, None) for i in chart.axes], is_nonzero).determinant
             for t in (best, actual)

@@ -159,4 +159,14 @@ def _vanishing(size: Element) -> str:
     field = size.field
     factors = [n for n, power in size.factored()[1].items() if power > 0]
     doubtful = [field.factor(n) for n in factors if not ((sign := field.signs.of_factor(n)) and sign.strict)]
-    return " or ".join(f"{factor.expr} = 0" for factor in doubtful)
+    return " or ".join(f"{_primed(factor.expr)} = 0" for factor in doubtful)
+
+
+def _primed(expr: sympy.Expr) -> sympy.Expr:
+    """With φ″(1) for SymPy's long way to write the second derivative of an undefined function at a point."""
+    names = {}
+    for part in expr.atoms(sympy.Subs):
+        if isinstance(part.expr, sympy.Derivative) and part.expr.derivative_count == 2:
+            name = part.expr.expr.func.__name__
+            names[part] = Symbol(f"{'φ' if name == 'phi' else name}″({part.point[0]})")
+    return expr.xreplace(names)

@@ -22,6 +22,7 @@ from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import excludes_zero, measure, proves_zero
 from infogeo_sym.proof.verdict import Verdict, Witness
 from infogeo_sym.scores.functional import F, G, STRETCH, mapped, on_densities, on_vectors, slotted, total
+from infogeo_sym.syntax import reading
 
 Vector = tuple[Expr, ...]
 PARAMETER_POINTS = 4
@@ -32,6 +33,7 @@ def _vector(*weights: int) -> Vector:
 
 
 _VECTORS = [_vector(*w) for w in [(3, 2, 1), (2, 5, 3), (1, 1, 8), (97, 2, 1), (1, 30, 29)]]
+_GENERAL = [tuple(Symbol(f"⟨{name}{k}⟩", positive=True) for k in range(3)) for name in ("f", "g", "f2", "g2")]
 PAIRS = list(itertools.permutations(_VECTORS, 2))
 
 
@@ -65,6 +67,7 @@ def compared(
     if not values or not excludes_zero(values[0]) or not all(value.is_finite() for value in values):
         return None
     gap, left, right = map(balls.to_mpf, values)
+    point = {s: v for s, v in point.items() if not any(s in general for general in _GENERAL)}
     return Counterexample(point, words, left, right, gap, vectors=vectors) if gap * sign >= 0 else None
 
 
@@ -134,18 +137,26 @@ def proves_increasing(first: Expr, second: Expr, domain: Domain) -> bool:
     return _is_positive_almost_everywhere(ratio)
 
 
-def _gradient(formula: Expr, f: Vector, g: Vector, point: Point) -> list[Rational] | None:
-    """In the entries of f and g, within the plane of vectors that sum to 1."""
-    entries = sympy.symbols(f"⟨f⟩:{len(f)} ⟨g⟩:{len(g)}", positive=True)
-    expr = on_vectors(formula, entries[: len(f)], entries[len(f) :])
-    if expr.has(AppliedUndef):
+def _entries(*vectors: Vector) -> Point:
+    """Values for the general vectors. They go into balls, since SymPy is slow to take powers of fractions."""
+    return {
+        s: v
+        for general, vector in zip(_GENERAL, vectors, strict=False)
+        for s, v in zip(general, vector, strict=True)
+    }
+
+
+def _gradient(general: Expr, f: Vector, g: Vector, point: Point) -> list[Rational] | None:
+    """In the entries of g, within the plane of vectors that sum to 1."""
+    if general.has(AppliedUndef):
         return None
-    at = point | dict(zip(entries, (*f, *g), strict=True))
-    values = next(balls.enclosures([differentiate(expr, entry) for entry in entries], at, 256))
+    values = next(
+        balls.enclosures([differentiate(general, s) for s in _GENERAL[1]], point | _entries(f, g), 256)
+    )
     if not all(value.is_finite() for value in values):
         return None
-    slopes = [Rational(*mpmath.libmp.to_rational(balls.to_mpf(value)._mpf_)) for value in values]
-    return [s - sum(half) / len(half) for half in (slopes[: len(f)], slopes[len(f) :]) for s in half]
+    slopes = [reading.number(balls.to_mpf(value)) for value in values]
+    return [s - sum(slopes) / len(slopes) for s in slopes]
 
 
 def _unit(vector: Sequence[Rational]) -> list[Rational]:
@@ -170,22 +181,23 @@ def equivalence(first: Expr, second: Expr, domain: Domain) -> Verdict:
     if proves_increasing(first, second, domain):
         return Verdict("proved", claim, scope="on densities")
 
+    general = [on_vectors(s, *_GENERAL[:2]) for s in (first, second)]
+    gaps = [on_vectors(s, *_GENERAL[2:]) - start for s, start in zip((first, second), general, strict=True)]
+
     def opposed(point: Point, f: Vector, g: Vector, f2: Vector, g2: Vector) -> Witness | None:
-        gaps = [on_vectors(s, f2, g2) - on_vectors(s, f, g) for s in (first, second)]
         words = "from (f, g) to (f2, g2) the first score changes by {} and the second by {}"
+        point = point | _entries(f, g, f2, g2)
         if not compared(gaps[0] * gaps[1], sympy.S.Zero, point, "", -1):
             return None
-        return compared(*gaps, point, words, f=f, g=g, f2=f2, g2=g2)
+        return compared(gaps[0], gaps[1], point, words, f=f, g=g, f2=f2, g2=g2)
 
     def witnesses() -> Iterator[Witness | None]:
         for point, (f, g) in itertools.product(_points(domain), PAIRS[::3]):
-            u, v = (_gradient(s, f, g, point) for s in (first, second))
-            if u is None or v is None:
-                continue
-            n = len(f)
-            # With the data fixed, the witness shows that the two scores prefer different forecasts.
-            between = [a - b for a, b in zip(_unit(u[n:]), _unit(v[n:]), strict=True)]
-            yield from (opposed(point, f, g, f, g2) for g2 in _steps(g, between))
+            u, v = (_gradient(s, f, g, point) for s in general)
+            if u is not None and v is not None:
+                # With the data fixed, the witness shows that the two scores prefer different forecasts.
+                between = [a - b for a, b in zip(_unit(u), _unit(v), strict=True)]
+                yield from (opposed(point, f, g, f, g2) for g2 in _steps(g, between))
         for point, (one, other) in itertools.product(
             _points(domain)[:2], itertools.combinations(PAIRS[::2], 2)
         ):
@@ -199,17 +211,17 @@ def impropriety(
 ) -> Verdict:
     """Search for densities with S(λp, q) < S(λp, p): downhill from q = p, and among distant pairs."""
 
+    lhs, rhs = (on_vectors(formula, _GENERAL[0], forecast) for forecast in _GENERAL[1:3])
+
     def witnesses() -> Iterator[Witness | None]:
         for point, weight, p in itertools.product(_points(domain), weights, _VECTORS):
             f = tuple(weight * entry for entry in p)
-            slopes = _gradient(formula, f, p, point)
-            downhill = _steps(p, [-s for s in slopes[len(p) :]]) if slopes else ()
+            slopes = _gradient(lhs, f, p, point)
+            downhill = _steps(p, [-s for s in slopes]) if slopes else ()
             data = "p" if weight == 1 else f"{weight}·p"
             words = f"S({data}, q) = {{}} is less than S({data}, p) = {{}}"
             for q in (*itertools.islice(downhill, 3), *(q for q in _VECTORS if q != p)):
-                yield compared(
-                    on_vectors(formula, f, q), on_vectors(formula, f, p), point, words, -1, p=p, q=q
-                )
+                yield compared(lhs, rhs, point | _entries(f, q, p), words, -1, p=p, q=q)
 
     return _verdict(claim, witnesses())
 
