@@ -60,6 +60,13 @@ def rank(rows: int, columns: int) -> int:
     return math.comb(rows + columns - 2, rows - 1)
 
 
+def products(rows: Sequence[int], columns: Sequence[int]) -> int:
+    """About how many multiplications the walk takes, with those for its matrices."""
+    size, runs = len(rows), sorted(columns, reverse=True)[1:]
+    matrices = rank(size, len(columns) + 1) * size * (size + len(columns)) * size
+    return matrices + sum(steps * rank(size, k + 1) * 2 * size for k, steps in enumerate(runs, 1))
+
+
 def _frames(forms: list[Vector], anchor: Vector) -> dict[Subset, _Frame] | None:
     """A frame for each independent set, or None if H passes through a point where other forms meet."""
     k, everything = len(anchor) - 1, fmpz_mat(forms)
@@ -240,12 +247,12 @@ class Walk:
 
     def _confirmed_residues(self, order: int) -> tuple[State, dict[Cell, State]]:
         """The residues in balls. The walk is not stable, so it takes as many more bits as it loses."""
-        wanted = flint.ctx.prec
+        wanted, steps = flint.ctx.prec, sum(self.columns[j] for j in self.order)
         while 2 * (bits := wanted + 64 + self.lost * 9 // 8) < self.bits:
             with precision(bits):
                 state, less = self._residues(order, exact=False)
             accuracy = state[tuple(range(1, len(self.rows)))].rel_accuracy_bits()
-            self.lost = max(bits - accuracy, 0) if accuracy > 8 else max(2 * bits, sum(self.rows))
+            self.lost = max(bits - accuracy, 0) if accuracy > 8 else max(2 * bits, steps)
             if accuracy >= wanted + 16:
                 return state, less
         check_exact_size(self.bits)

@@ -274,10 +274,10 @@ class AHypergeometric:
 
     @exclusive
     def estimated_fibre_size(self) -> int:
-        """A quick estimate of `fibre_size` from random paths, for a fibre of any size."""
+        """A quick estimate of `fibre_size` from random paths, for a fibre too large to count."""
         from infogeo_sym.hypergeometric.network import Plan  # NumPy is slow to import
 
-        return Plan(self.A, self.beta).estimated_size()
+        return Plan(self.A, self.beta).estimated_size() or self.fibre_size()
 
     @cached
     def _kernel(self) -> Matrix:
@@ -314,7 +314,10 @@ class AHypergeometric:
     @exclusive
     def mle_exists(self, u: Any = None) -> bool:
         """Whether u is in the relative interior of the Newton polytope, decided exactly."""
-        point, fibre = self._observed(u), self._nonempty()
+        point = self._observed(u)
+        if all(abs(x) <= count for v in self.kernel_basis() for x, count in zip(v, point, strict=True)):
+            return True  # u ± v is in the fibre, for a basis of the whole kernel
+        fibre = self._nonempty()
         return fibre.face(point).dimension == fibre.dimension
 
     @exclusive

@@ -18,6 +18,7 @@ from infogeo_sym.hypergeometric.lattice import Matrix, Vector, dot
 from infogeo_sym.hypergeometric.newton import Local, maximize
 from infogeo_sym.hypergeometric.piece import Piece
 
+ODDS_RATIOS = 400  # that are estimated together
 DEGREE = 60  # of an algebraic odds ratio; SymPy isolates the root in a few seconds at this size
 
 
@@ -26,6 +27,10 @@ def _fit(piece: Piece, u: Vector, bits: int) -> tuple[list[arb], arb_mat]:
     start = [arb(count or 0.5) for count in u]
     if not piece.pivots:
         return start, arb_mat(0, 0)
+    if len(piece.pivots) > ODDS_RATIOS:
+        raise LimitError(
+            f"{len(piece.pivots):,} odds ratios are over the limit of {ODDS_RATIOS}; merge categories"
+        )
     observed = [u[j] for j in piece.pivots]
 
     def moved(x: list[arb]) -> list[arb]:

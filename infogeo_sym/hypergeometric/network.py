@@ -29,6 +29,7 @@ from infogeo_sym.hypergeometric.piece import Piece, Sums, check_vertices, height
 from infogeo_sym.hypergeometric.progress import tracked
 
 EDGES = 3_000_000
+CELLS = 400
 EXACT_WORK = 10**10  # edges times bits, which bounds the memory as well as the time
 _FACETS = 300  # past this many, the early layers are pruned by A's rows alone
 _PROBES = 4_000
@@ -74,6 +75,11 @@ class Plan:
     """An order of the cells, and for each the inequalities that let the later cells complete a table."""
 
     def __init__(self, rows: Matrix, beta: Vector) -> None:
+        if len(rows[0]) > CELLS:
+            raise LimitError(
+                f"{len(rows[0]):,} linked cells are over the limit of {CELLS} for the dynamic programme; "
+                "merge categories, or use gaussian_limit for an approximation"
+            )
         self.order, self.beta = _cell_order(rows), beta
         self.vectors = [tuple(row[j] for row in rows) for j in self.order]
         weights = grading(rows)
@@ -131,8 +137,10 @@ class Plan:
             low, widths = self.ranges(depth, states)
             edges += widths.sum(dtype=float)
             if edges > EDGES:
+                size = self.estimated_size()
+                about = f"about {arb(size).str(2, radius=False)}" if size else "very many"
                 raise LimitError(
-                    f"the fibre has about {arb(self.estimated_size()).str(2, radius=False)} tables, and its "
+                    f"the fibre has {about} tables, and its "
                     f"dynamic programme passes the limit of {EDGES:,} steps; merge categories, or use "
                     "gaussian_limit for an approximation"
                 )

@@ -23,7 +23,7 @@ from infogeo_sym.hypergeometric.values import to_fmpq, to_rational
 TERMS = 20_000
 POINTS = 100_000
 TOTAL = 5_000  # the coefficients hold factorials of the counts
-MANIFOLD_POINTS = 2_000
+MANIFOLD_POINTS = 1_000
 
 
 class Polynomial:
@@ -88,7 +88,7 @@ def _monomial(p: Sequence[sympy.Expr], u: Sequence[int]) -> sympy.Expr:
         for x, k in zip(p, u, strict=True)
     )
     parts = [*powers, *(1 / f if f.is_Integer else sympy.Pow(f, -1, evaluate=False) for f in factorials)]
-    return sympy.Mul(*parts, evaluate=max(u) <= limits.EXPONENT)
+    return sympy.Mul(*(part for part in parts if part != 1), evaluate=max(u) <= limits.EXPONENT)
 
 
 def hypergeometric_form(fibre: Fibre, p: Sequence[sympy.Expr]) -> sympy.Expr:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 import flint
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_mat
 
 from infogeo_sym.algebra.lock import cached
 from infogeo_sym.errors import LimitError
@@ -16,7 +16,7 @@ from infogeo_sym.hypergeometric import cauchy, contiguity
 from infogeo_sym.hypergeometric.cones import DualCone
 from infogeo_sym.hypergeometric.lattice import Matrix, Vector, dot, nullspace, primitive
 from infogeo_sym.hypergeometric.line import line_through
-from infogeo_sym.hypergeometric.piece import Piece, Sums, check_vertices, height
+from infogeo_sym.hypergeometric.piece import Piece, Sums, check_vertices, height, term
 from infogeo_sym.hypergeometric.scaling import scaled
 
 RANK = 7_000  # 8×9 tables
@@ -27,6 +27,7 @@ _PRODUCT_SECONDS = 1e-6
 _POINT_SECONDS = 3e-6
 _TERM_SECONDS = 3e-6
 _PATIENCE = 200
+_SPARSE = 100  # so few counts may suit the dynamic programme, whatever the rank
 
 T = TypeVar("T")
 Edge = tuple[int, int]  # a cell, as its row i and the complement ~j of its column
@@ -198,10 +199,21 @@ class TwoWay(Piece):
     def leads_inward(self, u: Vector, move: Vector) -> bool:
         return all(count or change >= 0 for count, change in zip(u, move, strict=True))
 
-    def _products(self) -> int:
-        """About how many multiplications the walk takes."""
-        size, runs = len(self.rows), sorted(self.columns, reverse=True)[1:]
-        return sum(steps * contiguity.rank(size, k + 1) * 2 * size for k, steps in enumerate(runs, 1))
+    def _independent(self, table: list[list[fmpq]], order: int, exact: bool) -> Sums:
+        """For p_ij = a_i b_j the sum is Vandermonde's: Z = N! (a^r/r!) (b^c/c!)."""
+        total, normalizer = sum(self.rows), None
+        if not (exact and order):
+            weights = [*(row[0] / table[0][0] for row in table), *table[0]]
+            normalizer = term(weights, self.beta, exact=exact) / term([fmpq(1)], [total], exact=exact)
+        cells, number = [self.places[k] for k in self.pivots] if order else [], fmpq if exact else arb
+        means = {(i, j): fmpq(self.rows[i] * self.columns[j], total) for i, j in cells}
+
+        def product(i: int, j: int, k: int, l: int) -> fmpq:
+            others = fmpq((self.rows[k] - int(i == k)) * (self.columns[l] - int(j == l)), total - 1)
+            return number(means[i, j] * (others + int((i, j) == (k, l))))
+
+        second = [[product(*a, *b) for b in cells] for a in cells] if order > 1 else []
+        return Sums(normalizer, list(map(number, means.values())), second)
 
     def _integrated(self, table: list[list[fmpq]], order: int, seconds: float) -> Sums | None:
         """The sums by Cauchy's integral, if it takes less time than this."""
@@ -219,36 +231,42 @@ class TwoWay(Piece):
         table = [[fmpq(0)] * len(self.columns) for _ in self.rows]
         for (i, j), value in zip(self.places, p, strict=True):
             table[i][j] = value
-        rank, products, total = (
-            contiguity.rank(len(self.rows), len(self.columns)),
-            self._products(),
-            sum(self.rows),
+        if not self.only_walk and fmpq_mat(table).rank() == 1:
+            return self._independent(table, order, exact)
+        sides = self.rows, self.columns
+        turned = contiguity.products(*sides[::-1]) < contiguity.products(*sides)
+        rows, columns = sides[::-1] if turned else sides
+        # Exact numbers grow with every count; balls need a few more bits for each step.
+        length = sum(rows) * (max(map(height, p)) + 2) if exact else 4 * (sum(rows) - max(columns))
+        work = contiguity.products(rows, columns) * (1 + min(length, 10**6) // 10**4)
+        straight = len(self.pivots) == 1 and not self.only_walk
+        seconds = (
+            min(self.size(), 15 * math.sqrt(self.size())) * _TERM_SECONDS
+            if straight
+            else min(work, WORK) * _PRODUCT_SECONDS
         )
-        # The numbers along the walk have a few bits for each count, and more if they are exact.
-        length = total * (max(map(height, p)) + 2 if exact else 4)
-        seconds = products * _PRODUCT_SECONDS * (1 + min(length, 10**6) / 10**4)
-        if straight := len(self.pivots) == 1 and not self.only_walk:
-            seconds = min(self.size(), 15 * math.sqrt(self.size())) * _TERM_SECONDS
         if not (exact or self.only_walk) and (found := self._integrated(table, order, seconds)):
             return found
-        if straight:
-            return self._listing.sums(p, order, exact=exact)
-        if rank <= RANK and products * (1 + min(length, 10**6) / 10**4) <= WORK:
-            walk = contiguity.Walk(self.rows, self.columns, table, self._lost)
-            found = walk.sums([self.places[k] for k in self.pivots], order, exact=exact)
+        rank = contiguity.rank(len(rows), len(columns))
+        if not straight and rank <= RANK and work <= WORK:
+            walk = contiguity.Walk(
+                rows, columns, list(zip(*table, strict=True)) if turned else table, self._lost
+            )
+            found = walk.sums(
+                [(j, i) if turned else (i, j) for i, j in _at(self.places, self.pivots)], order, exact=exact
+            )
             self._lost = walk.lost
             return found
-        try:
-            network = self._listing
-        except LimitError:
-            advice = (
+        if straight or sum(rows) <= _SPARSE or len(self.pivots) ** 2 <= _SPARSE:
+            return self._listing.sums(p, order, exact=exact)
+        numeric = exact and len(self.rows) < 5
+        raise LimitError(
+            f"a {len(self.rows)}×{len(self.columns)} table with the total {sum(rows):,} is over the limit: its "
+            f"contiguity matrices have rank {rank:,} (at most {RANK:,}) and take {arb(work).str(2, radius=False)} "
+            f"products (at most {WORK:.0e}); "
+            + (
                 "pass digits=15 for a numeric answer"
-                if exact and len(self.rows) < 5
-                else "merge categories, or use gaussian_limit for an approximation"
+                if numeric
+                else "merge categories, or use gaussian_limit"
             )
-            raise LimitError(
-                f"a {len(self.rows)}×{len(self.columns)} table with the total {total:,} needs {products:.1e} "
-                f"products of {length:,}-bit numbers, by contiguity matrices of rank {rank:,}; that is over "
-                f"the limit (rank {RANK:,}, and a few minutes' work); {advice}"
-            ) from None
-        return network.sums(p, order, exact=exact)
+        )

@@ -64,8 +64,8 @@ def whole(value: Any, what: str, *, signed: bool = False) -> int:
         raise InputError(f"{what} is {value!r:.60}, which is not a number")
     if value != value:
         raise InputError(f"{what} is missing (NaN); write 0 for an empty cell")
-    if abs(value) > COUNT:
-        raise LimitError(f"{what} is over the limit of {COUNT:.0e}")
+    if abs(value) > (limit := COUNT * CELLS if signed else COUNT):
+        raise LimitError(f"{what} is over the limit of {limit:.1e}")
     if value - int(value):
         raise InputError(f"{what} is {value}, which is not a whole number; give counts, not proportions")
     if value < 0 and not signed:

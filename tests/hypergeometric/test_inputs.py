@@ -87,8 +87,12 @@ def test_the_size_estimate_is_near_the_count():
             ig.LimitError,
             "about .* tables",
         ),
-        (lambda: ig.ContingencyTable(np.full((12, 12), 500)).expectation(), ig.LimitError, "rank"),
-        (lambda: ig.ContingencyTable(np.full((2, 2), 10**9)).expectation(), ig.LimitError, "digits=15"),
+        (lambda: ig.ContingencyTable(np.eye(12) + 500).conditional_mle(), ig.LimitError, "rank"),
+        (
+            lambda: ig.ContingencyTable(np.full((2, 2), 10**9)).expectation([[1, 2], [1, 1]]),
+            ig.LimitError,
+            "digits=15",
+        ),
         (lambda: ig.ContingencyTable(np.full((2, 2), 10**6)).manifold(), ig.LimitError, "covariance"),
     ],
 )

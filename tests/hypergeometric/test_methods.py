@@ -116,7 +116,8 @@ def test_the_walk_agrees_with_the_dynamic_programme_beyond_brute_force(p):
 def test_independence_has_the_classical_moments_at_any_size():
     rows, columns = [700, 1100, 1300, 900], [1500, 600, 1900]
     table = ig.ContingencyTable.from_margins(rows, columns)
-    assert table.expectation() == [[Fraction(r * c, 4000) for c in columns] for r in rows]
+    assert table.expectation(method="holonomic") == [[Fraction(r * c, 4000) for c in columns] for r in rows]
+    assert table.covariance(method="holonomic") == table.covariance()
     assert table.covariance()[0][0] == Fraction(700 * 1500 * 3300 * 2500, 4000**2 * 3999)
 
 
@@ -138,6 +139,13 @@ def test_digits_agree_with_exact_values_on_large_tables(rows, columns, digits):
     ]
     for quantity in table.normalizer, table.expectation, table.covariance:
         assert close(quantity(p, digits=digits), quantity(p), digits)
+
+
+def test_one_huge_row_among_small_ones():
+    table = ig.ContingencyTable([[900, 800, 700, 600], [1, 2, 1, 3], [2, 1, 1, 1]])
+    p = [[1, 2, 3, 4], [5, 1, 7, 2], [1, 9, 1, 3]]
+    assert table.covariance(p) == table.covariance(p, method="dynamic")
+    assert close(table.covariance(p, digits=15), table.covariance(p))
 
 
 def test_extreme_weights_neither_underflow_nor_cancel():
