@@ -13,19 +13,21 @@ import sympy
 
 from infogeo_sym import limits
 from infogeo_sym.algebra import balls
-from infogeo_sym.algebra.calculus import replace_symbols
+from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
 from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.errors import DomainError, InputError, LimitError, StructureError
 from infogeo_sym.families import finite
 from infogeo_sym.families.family import Family
-from infogeo_sym.families.finite import Table
+from infogeo_sym.families.finite import NamedNumber, Table
 from infogeo_sym.families.likelihood import mle
 from infogeo_sym.geometry.points import Points
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.syntax import reading
 
 MOST_STEPS = 1_000
-LARGEST_STATE = 1_500  # symbols and digits in one exact number; each step multiplies the size by about five
+LARGEST_STATE = 1_500  # digits in one number; each em step multiplies them by about five
+LONGEST_FORMULA = 200  # parts in an entry that is not rational
+MOST_NAMED = 60  # updates of one factor, each of which nests the names one deeper
 
 
 @dataclass(frozen=True)
@@ -69,12 +71,17 @@ def _settled(exprs: Sequence[sympy.Expr], digits: int | None) -> list[sympy.Expr
     return [sympy.Rational(mpmath.nstr(value, digits)) for value in balls.evaluate(exprs, {}, digits)]
 
 
+def _too_large() -> LimitError:
+    return LimitError(
+        "the exact state has grown too large for another step; take fewer steps, "
+        "or round it after each, as digits=30 does"
+    )
+
+
 def _check_size(exprs: Sequence[sympy.Expr], digits: int | None) -> None:
-    if digits is None and max(map(_size, exprs)) > LARGEST_STATE:
-        raise LimitError(
-            "the exact state has grown too large for another step; take fewer steps, "
-            "or pass digits=30 to round it after each"
-        )
+    rational = all(expr.is_Rational for expr in exprs)
+    if digits is None and max(map(_size, exprs)) > (LARGEST_STATE if rational else LONGEST_FORMULA):
+        raise _too_large()
 
 
 @exclusive
@@ -137,7 +144,7 @@ def _observed(
 
 @exclusive
 def mean_field(target: Any, start: Any = None, *, steps: int = 1, digits: int | None = None) -> list[Step]:
-    """The start and each sweep of r_i ∝ exp E[log π | x_i], towards an e-projection on the product distributions.
+    """The start and each sweep of r_i ∝ exp E[log π | x_i], towards an e-projection on the products.
 
     `target` is a positive table π with an axis for each variable; a state lists one distribution for each,
     and starts uniform by default. The divergence is KL(∏ r_i‖π). Different starts may end differently.
@@ -155,10 +162,25 @@ def mean_field(target: Any, start: Any = None, *, steps: int = 1, digits: int | 
     history = []
     for step in range(steps + 1):
         for axis in range(len(shape) if step else 0):
-            _check_size([entry for factor in factors for entry in factor], digits)
-            factors[axis] = _settled(_best_factor(pi, factors, axis), digits)
+            best = _best_factor(pi, factors, axis)
             if digits:
-                factors[axis] = [entry / sympy.Add(*factors[axis]) for entry in factors[axis]]
+                rounded = _settled(best, digits)
+                factors[axis] = [entry / sympy.Add(*rounded) for entry in rounded]
+            elif all(
+                entry.is_Rational and _size(entry) < 20
+                for k, f in enumerate(factors)
+                if k != axis
+                for entry in f
+            ):
+                factors[axis] = finite.tidy(best)
+            elif any(map(symbols_of, best)) or (step - 1) * len(shape) + axis >= MOST_NAMED:
+                if max(map(_size, best)) > LONGEST_FORMULA or not any(map(symbols_of, best)):
+                    raise _too_large()
+                factors[axis] = finite.tidy(best)
+            else:
+                factors[axis] = [
+                    NamedNumber.of(f"r{axis}_{i}", sympy.Integer(step), e) for i, e in enumerate(best)
+                ]
         product = [math.prod(factor[i] for factor, i in zip(factors, index, strict=True)) for index in pi]
         divergence = finite.relative_entropy(product, list(pi.values()))
         history.append(Step([list(factor) for factor in factors], divergence, digits is None or not step))
@@ -227,7 +249,8 @@ def boosting_round(weights: Any, margins: Any) -> BoostingRound:
             "the projection does not exist: the learner is never right or never wrong on these weights, "
             "so its coefficient is infinite; use it alone"
         )
-    _check_size(old, None)
+    if max(map(_size, old)) > LARGEST_STATE:
+        raise LimitError("the exact weights have grown too large for another round; normalise or round them")
     root = sympy.Pow(right / wrong, sympy.S.Half, evaluate=False)
     a, factor = finite.tidy([sympy.log(right / wrong, evaluate=False) / 2, root])
     new = finite.tidy(w * factor**-s for w, s in zip(old, signs, strict=True))

@@ -18,7 +18,7 @@ from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import decide_zero
 from infogeo_sym.errors import DomainError, InputError, StructureError, UnsupportedError
-from infogeo_sym.expectation.integrator import Value
+from infogeo_sym.expectation.integrator import Value, positivity
 from infogeo_sym.export.formula import Label
 from infogeo_sym.families.family import Family
 from infogeo_sym.families.pairs import Pair
@@ -72,7 +72,9 @@ def renyi(family: Family, p: Any, q: Any, order: Any, *, other: Family | None = 
         raise DomainError(f"the order of Rényi's divergence must be positive, not {a.expr}")
     label = Label("R", order=a.expr)
     value = pair.relative_entropy() if a.integer == 1 else pair.log_overlap(a)
-    return pair.tensor(value.element if a.integer == 1 else value.element / (a - 1), label, value)
+    return pair.tensor(
+        value.element if a.integer == 1 else value.element / (a - 1), label, value, Value(a, positivity([a]))
+    )
 
 
 @exclusive
@@ -143,7 +145,7 @@ def _check_generator(formula: sympy.Expr, t: sympy.Symbol) -> None:
         fa, fb, fc = (replace_symbols(formula, {t: value}) for value in (a, b, c))
         if balls.sign_at(fa * (c - b) + fc * (b - a) - fb * (c - a), {}, 128) in (-1, None):
             raise StructureError(
-                f"an f-divergence needs a real convex f, but this one is not so near {t.name} = {float(b):.3g}"
+                f"an f-divergence needs a real convex f; this is not so near {t.name} = {float(b):.3g}"
             )
 
 

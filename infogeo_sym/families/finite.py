@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar
 
 import sympy
+from flint import arb, ctx
 
 from infogeo_sym import limits
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
 from infogeo_sym.algebra.domain import Domain
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.lock import exclusive
+from infogeo_sym.algebra.lock import exclusive, precision
+from infogeo_sym.algebra.program import Program
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError, DomainError, InputError, LimitError
 from infogeo_sym.families.divergences import KL
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.chart import Chart
+from infogeo_sym.geometry.newton import ball
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.syntax import reading
 
@@ -82,6 +85,45 @@ def normalised(table: dict[Any, sympy.Expr], what: str) -> dict[Any, sympy.Expr]
     return dict(zip(table, tidy(value / total for value in table.values()), strict=True))
 
 
+class NamedNumber(sympy.Function):
+    """An exact number too long to write out. It shows as a name, and evaluates to any precision.
+
+    It is Σ weight·formula(row) over the `rows` of its `definition`, (name, tag, formula, variables, rows).
+    """
+
+    definition: ClassVar[tuple[Any, ...]]
+    known: ClassVar[dict[int, arb]]
+    is_real = True
+
+    @staticmethod
+    def of(
+        name: str,
+        tag: sympy.Expr,
+        formula: sympy.Expr,
+        variables: Sequence[sympy.Symbol] = (),
+        rows: Mapping[tuple[sympy.Expr, ...], sympy.Expr] | None = None,
+    ) -> sympy.Expr:
+        definition = name, tag, formula, tuple(variables), rows or {(): sympy.S.One}
+        return type(name, (NamedNumber,), {"definition": definition, "known": {}})(tag)
+
+    @classmethod
+    def on_balls(cls, _: arb) -> arb:
+        bits = max([ctx.prec, 256, *cls.known])
+        if bits not in cls.known:
+            formula, variables, rows = cls.definition[2:]
+            program = Program([formula], variables)
+            with precision(bits):
+                values = (ball(w) * program(list(map(ball, row)).copy)[0] for row, w in rows.items())
+                cls.known[bits] = sum(values, arb(0))
+        return cls.known[bits]
+
+    def _eval_evalf(self, prec: int) -> sympy.Expr:
+        return balls.as_float(self, prec)
+
+    def __reduce_ex__(self, _: Any) -> tuple[Any, ...]:
+        return NamedNumber.of, self.definition
+
+
 def constant(field: Field, expr: sympy.Expr) -> Element:
     """An expression as one generator. A long sum of logarithms would otherwise bring one for each prime."""
     if expr.is_Rational:
@@ -124,9 +166,7 @@ def outcomes(
         def values(point: dict[sympy.Symbol, sympy.Expr]) -> range:
             low, high = (replace_symbols(end, point) for end in family.space[x].limits)
             if not (family.space[x].integer and low.is_Integer and high.is_Integer):
-                raise InputError(
-                    f"{x} must range over finitely many integers, not {family.space[x]}; give constants a value"
-                )
+                raise InputError(f"{x} must range over a known finite set of integers, not {family.space[x]}")
             return range(int(low), int(high) + 1)
 
         found = ({**point, x: sympy.Integer(k)} for point in partial for k in values(point))

@@ -1,31 +1,30 @@
-"""The maximum likelihood estimate of a full or a curved exponential family, as the m-projection of the data."""
+"""The maximum likelihood estimate in a full or a curved exponential family, as an m-projection."""
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 import sympy
-from flint import arb, ctx
+from flint import fmpq
 
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import replace_symbols, switches, symbols_of
 from infogeo_sym.algebra.domain import Domain, describe
-from infogeo_sym.algebra.lock import exclusive, precision
-from infogeo_sym.algebra.program import Program
+from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.errors import DomainError, InputError, LimitError, StructureError
 from infogeo_sym.families.duality import ExponentialForm, exponential_form, legendre
 from infogeo_sym.families.family import Family
-from infogeo_sym.families.finite import read_weight
-from infogeo_sym.geometry.newton import ball
-from infogeo_sym.geometry.points import Point, Points, Values, loose
+from infogeo_sym.families.finite import NamedNumber, read_weight
+from infogeo_sym.geometry.points import Point, Points, Values, loose, moved
 from infogeo_sym.geometry.stationary import Minimum, Model
 from infogeo_sym.syntax import reading
 from infogeo_sym.syntax.declarations import symbol_for
 
-MOST_OBSERVATIONS = 1_000_000
+MOST_OBSERVATIONS = 200_000
 SPELLED_OUT = 12  # distinct observations; the mean of an irrational statistic over more is given a name
 
 Sample = dict[tuple[sympy.Expr, ...], sympy.Expr]  # the weight of each distinct observation
@@ -65,8 +64,10 @@ def mle(
         raise InputError("give either the data or the `means` of the statistics")
     fixed = reading.assignment(constants or {}, family.constants)
     family.chart.domain.check(fixed)
+    room = []
     if means is None:
         sample = _read_sample(family, data, weights, fixed)
+        room = _room_for(family, sample, fixed)
         means = [
             _mean(replace_symbols(f, fixed), family.sample, sample, k) for k, f in enumerate(form.statistics)
         ]
@@ -79,9 +80,10 @@ def mle(
         found = _projected(family, form, points, target)
     except DomainError as error:
         raise StructureError(
-            f"no maximum likelihood estimate exists for these data: {error}. The means of {form.statistics} "
+            f"no maximum likelihood estimate exists for these data: {error}. The means of the statistics "
             "lie on or beyond the edge of what the model reaches; add data, or widen the parameters' ranges"
         ) from None
+    found = replace(found, conditions=[*found.conditions, *points.undecided(room)])
     return Estimate(family, points, found, [entry.expr for entry in target])
 
 
@@ -158,52 +160,51 @@ def _mean(statistic: sympy.Expr, variables: Sequence[sympy.Symbol], sample: Samp
     numeric = symbols_of(statistic) <= set(variables) and all(
         value.is_Rational for row, weight in sample.items() for value in (*row, weight)
     )
-    exact = statistic.is_polynomial(*variables) or statistic.has(sympy.Piecewise)
-    if numeric and not exact and len(sample) > SPELLED_OUT:
-        mean = SampleMean.of(f"mean{k + 1}", statistic, tuple(variables), sample)
+    size = _total(sample.values()) if numeric else sympy.Add(*sample.values())
+    if (
+        numeric
+        and statistic.is_polynomial(*variables)
+        and (poly := sympy.Poly(statistic, *variables)).domain.is_QQ | poly.domain.is_ZZ
+    ):
+        rows = [[fmpq(v.p, v.q) for v in (w, *row)] for row, w in sample.items()]
+        sums = (sum(math.prod(map(pow, row, (1, *degrees))) for row in rows) for degrees in poly.monoms())
+        return (
+            sympy.Add(
+                *(c * sympy.Rational(int(s.p), int(s.q)) for c, s in zip(poly.coeffs(), sums, strict=True))
+            )
+            / size
+        )
+    if numeric and not statistic.has(sympy.Piecewise) and len(sample) > SPELLED_OUT:
+        mean = NamedNumber.of(f"mean{k + 1}", size, statistic / size, variables, sample)
         finite = balls.sign_at(mean, {}, 128) is not None
     else:
         terms = [
             w * replace_symbols(statistic, dict(zip(variables, row, strict=True)))
             for row, w in sample.items()
         ]
-        mean = sympy.Add(*terms) / sympy.Add(*sample.values())
+        mean = sympy.Add(*terms) / size
         finite = not mean.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan)
     if not finite:
-        raise DomainError(
-            f"the statistic {statistic} is infinite at an observation on the edge of the sample space"
-        )
+        raise DomainError(f"the statistic {statistic} is infinite at an observation on the edge of its range")
     return mean
 
 
-class SampleMean(sympy.Function):
-    """The mean of a statistic over data, as a named number; its argument is the size of the sample."""
+def _total(values: Iterable[sympy.Expr]) -> sympy.Expr:
+    total = sum(fmpq(value.p, value.q) for value in values)
+    return sympy.Rational(int(total.p), int(total.q))
 
-    definition: ClassVar[tuple[str, sympy.Expr, tuple[sympy.Symbol, ...], Sample]]
-    known: ClassVar[dict[int, arb]]
-    is_real = True
 
-    @staticmethod
-    def of(
-        name: str, statistic: sympy.Expr, variables: tuple[sympy.Symbol, ...], sample: Sample
-    ) -> sympy.Expr:
-        members = {"definition": (name, statistic, variables, sample), "known": {}}
-        return type(name, (SampleMean,), members)(sympy.Add(*sample.values()))
-
-    @classmethod
-    def on_balls(cls, size: arb) -> arb:
-        bits = max([ctx.prec + 32, 256, *cls.known])
-        if bits not in cls.known:
-            _, statistic, variables, sample = cls.definition
-            program, total = Program([statistic], variables), arb(0)
-            with precision(bits):
-                for row, weight in sample.items():
-                    total += ball(weight) * program(lambda row=row: list(map(ball, row)))[0]  # type: ignore[misc]
-            cls.known[bits] = total
-        return cls.known[bits] / size
-
-    def _eval_evalf(self, prec: int) -> sympy.Expr:
-        return balls.as_float(self, prec)
-
-    def __reduce_ex__(self, _: Any) -> tuple[Any, ...]:
-        return SampleMean.of, self.definition
+def _room_for(family: Family, sample: Sample, fixed: Values) -> list[sympy.Basic]:
+    """What the data ask of the constants that stay open, such as n ≥ the largest count."""
+    conditions = []
+    for k, (x, extent) in enumerate(family.space.items()):
+        if any(symbols_of(end) - {*fixed, *family.sample} for end in extent.ends):
+            rows = list(sample)
+            if all(row[k].is_Rational for row in rows) and not any(
+                e.has(*family.sample) for e in extent.ends
+            ):
+                rows = [min(rows, key=lambda row: row[k]), max(rows, key=lambda row: row[k])]
+            closed = replace(extent, low_closed=True, high_closed=True).conditions(x)
+            for row in rows:
+                conditions += [moved(c, fixed | dict(zip(family.sample, row, strict=True))) for c in closed]
+    return conditions

@@ -16,7 +16,7 @@ from infogeo_sym.errors import DivergenceError, DomainError, InputError, Unsuppo
 from infogeo_sym.expectation.integrator import Integrator, Value, positivity, strongest
 from infogeo_sym.export.formula import Label
 from infogeo_sym.families import kinks, poisson_kernel
-from infogeo_sym.families.duality import exponential_form
+from infogeo_sym.families.duality import exponential_form, legendre
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.points import Points, decide, fresh
 from infogeo_sym.geometry.presentation import by_terms
@@ -211,7 +211,21 @@ class Pair:
         factors = [sympy.Pow(d, e.expr, evaluate=False) for d, e in ((p, a), (q, 1 - a)) if e]
         factors = [factor.base if factor.exp == 1 else factor for factor in factors]
         value = self.integrate(space, *factors, *[self._log_ratio()] * logs)
+        if not value.is_closed and not logs:
+            value = self._by_potential(a) or value
         return Value(value.element, (*value.conditions, *conditions))
+
+    def _by_potential(self, a: Element) -> Value | None:
+        """In a full exponential family the overlap is exp(−Jensen's divergence of ψ)."""
+        family = self.families[0]
+        form = exponential_form(family) if self.families[1] is family else None
+        if form is None or form.eta is None:
+            return None
+        try:
+            gap, conditions = legendre(family).jensen_gap(self.points, a)
+        except DomainError:  # the declared domain may be smaller than the natural one
+            return None
+        return Value(powers.exp(-gap), tuple(conditions))
 
     def _for_order(self, a: Element) -> tuple[sympy.Basic, ...]:
         """A power a ≥ 1 of p needs q to be positive wherever p is, and a power a ≤ 0 the reverse."""

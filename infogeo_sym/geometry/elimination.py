@@ -8,6 +8,7 @@ the sign prover picks each branch. Without it every branch is offered, and the c
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Iterator, Sequence
 
 import sympy
@@ -19,6 +20,8 @@ from infogeo_sym.algebra.zero import proves_zero
 from infogeo_sym.errors import DomainError
 
 LARGEST = 400  # terms in an equation; the trivariate normal needs under 100
+LARGEST_BLIND = 30  # the same when every branch is followed
+SWELL = 200_000  # terms that one substitution may make
 SPARE_STEPS = 12  # substitutions that may lead nowhere
 DEPTH = 5
 
@@ -33,9 +36,17 @@ _UNDONE: dict[str, Callable[[Element], Element]] = {
 }
 
 
+def _swell(element: Element, x: sympy.Symbol, value: Element) -> int:
+    """A bound on the terms of an element once the value is put for x."""
+    index, terms = element.field.index(x), value.top().size + value.bottom().size
+    degree = max(len(part.coefficients(index)) for part in (element.top(), element.bottom())) - 1
+    return element.size * math.comb(terms + degree - 1, degree)
+
+
 class Eliminator:
     def __init__(self, field: Field, truth: Callable[[Element], Element] | None = None) -> None:
         self.field, self.truth = field, truth
+        self.largest = LARGEST if truth else LARGEST_BLIND
         self._steps = 0
 
     def solve(self, equations: Sequence[Element], unknowns: Sequence[sympy.Symbol]) -> Iterator[Solution]:
@@ -69,10 +80,14 @@ class Eliminator:
                 self._steps -= 1
                 if self._steps < 0:
                     return
+                if any(_swell(other, x, value) > SWELL for other in equations):
+                    continue
                 try:
                     move = self.field.substitution({x: value})
                     rest = [move(equation) for j, equation in enumerate(equations) if j != k]
                     for values, more in self._solve(rest, [u for u in unknowns if u != x]):
+                        if any(_swell(value, u, v) > SWELL for u, v in values.items()):
+                            continue
                         back = self.field.substitution(values)
                         found = True
                         yield {x: back(value), **values}, [*map(back, facts), *more]
@@ -88,7 +103,7 @@ class Eliminator:
         options = []
         for (k, equation), (j, x) in itertools.product(enumerate(equations), enumerate(unknowns)):
             top = equation.top()
-            if top.depends_on(x) and top.size <= LARGEST:
+            if top.depends_on(x) and top.size <= self.largest:
                 inner = self.field.members(top.support & self.field.dependents(x))
                 degree = len(top.coefficients(inner[0].index))
                 crowd = sum(map(top.depends_on, unknowns))
@@ -97,7 +112,7 @@ class Eliminator:
 
     def _roots(self, equation: Element, x: sympy.Symbol, depth: int) -> Iterator[Root]:
         field, mask = self.field, self.field.dependents(x)
-        if not depth or not equation or equation.size > LARGEST:
+        if not depth or not equation or equation.size > self.largest:
             return
         numbers = [n for n, power in equation.factored()[1].items() if power > 0]
         factors = [field.factor(n) for n in numbers if field.factor_support[n] & mask]
@@ -163,4 +178,9 @@ class Eliminator:
         if self.truth is not None:
             side = field.signs.of(self.truth((2 * a * generator.element + b) / outside))
             branches = [side] if side else []
-        return [((powers.sqrt(inside) * outside * side - b) / (2 * a), [inside]) for side in branches]
+        radicals = [powers.sqrt(inside) * outside * side for side in branches]
+        if self.truth is not None and not all(
+            map(self.sign, a.factored()[1])
+        ):  # where a = 0 one root stays finite
+            return [(-2 * c / (radical + b), [inside]) for radical in radicals]
+        return [((radical - b) / (2 * a), [inside]) for radical in radicals]

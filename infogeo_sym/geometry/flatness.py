@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import sympy
+from flint import arb, arb_mat
+from sympy.core.function import AppliedUndef
 
-from infogeo_sym.algebra import powers
+from infogeo_sym.algebra import balls, powers
 from infogeo_sym.algebra.calculus import replace_symbols
+from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.lock import precision
 from infogeo_sym.algebra.ring import Element
-from infogeo_sym.algebra.zero import proves_zero
+from infogeo_sym.algebra.zero import QUADRATURE_MARGIN, proves_zero
 from infogeo_sym.errors import StructureError, UnsupportedError
-from infogeo_sym.geometry import antiderivatives
+from infogeo_sym.geometry import antiderivatives, formulas
 from infogeo_sym.geometry.affine import affine_part
 from infogeo_sym.geometry.chart import Chart
-from infogeo_sym.geometry.components import needs
+from infogeo_sym.geometry.components import Components, needs, symmetric
 from infogeo_sym.geometry.constructors import Hessian
 from infogeo_sym.geometry.convexity import require_convex
 from infogeo_sym.geometry.legendre import Legendre, Potential
@@ -30,17 +34,40 @@ def structure(manifold: Manifold) -> Legendre:
     found = _inherited(manifold) or _from_affine_coordinates(manifold)
     if found is not None:
         return found
-    verdict = manifold.is_flat(1)
-    if verdict.status == "refuted":
+    verdict = None if _is_plainly_curved(manifold) else manifold.is_flat(1)
+    if verdict is None or verdict.status == "refuted":
         raise StructureError(
             "this manifold is not flat: its curvature for α = ±1 is not zero, so it has no affine "
-            "coordinates and no Legendre dual; embed it in a flat one with `submanifold`, and project",
-            witness=verdict.witness,
+            "coordinates and no Legendre dual; embed it in a flat one with `submanifold`, and project"
         )
     raise UnsupportedError(
         f"this manifold {'is' if verdict else 'may be'} flat, but no affine coordinates were found for it; "
         "reparametrise it so that `connection(1)` or `connection(-1)` vanishes"
     )
+
+
+def _is_plainly_curved(manifold: Manifold) -> bool:
+    """Whether R^(1) is seen not to vanish at a point. Inverting g only there saves most of the work."""
+    chart, field, g = manifold.chart, manifold.chart.field, manifold.g
+    if any(g[index].expr.has(AppliedUndef) for index in g.independent()):
+        return False
+    slots = {index: field.local("inverse", Range()) for index in g.independent()}
+    lower = manifold.nabla(1).lower
+    upper = formulas.raised_connection(lower, Components.of(chart, slots, symmetric))
+    curvature = formulas.lowered_riemann(lower, manifold.nabla(-1).lower, upper)
+    place = {field.index(slot): index for index, slot in slots.items()}
+    point = parameter_domain(chart).extended({}, curvature.conditions).reference
+    for j in chart.axes[1:]:
+        parts = curvature[0, j, 0, j].collect(field.dependents(*slots.values()))
+        exprs = [*(g[index].expr for index in g.indices()), *(part.expr for part in parts.values())]
+        with precision(80):
+            values, n = next(balls.enclosures(exprs, point, 80)), chart.dimension
+            inverse = arb_mat(n, n, values[: n * n]).inv(nonstop=True)
+            terms = zip(parts, values[n * n :], strict=True)
+            total = sum((value * inverse[place[key[0][0]]] if key else value for key, value in terms), arb(0))
+            if total.abs_lower() > QUADRATURE_MARGIN * total.rad():
+                return True
+    return False
 
 
 def _inherited(manifold: Manifold) -> Legendre | None:

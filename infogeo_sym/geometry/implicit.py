@@ -12,18 +12,19 @@ import sympy
 from flint import arb, ctx
 
 from infogeo_sym.algebra import balls, linear
-from infogeo_sym.algebra.calculus import replace_symbols
+from infogeo_sym.algebra.calculus import differentiate, replace_symbols
 from infogeo_sym.algebra.domain import Domain, Range
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached, exclusive, precision
 from infogeo_sym.algebra.program import Program
 from infogeo_sym.algebra.ring import Element
-from infogeo_sym.errors import StructureError
+from infogeo_sym.errors import PrecisionError, StructureError
 from infogeo_sym.geometry import newton
 from infogeo_sym.geometry.newton import Newton, Vector
 from infogeo_sym.geometry.points import moved
 
 REMEMBERED = 64  # points
+BITS_WITH_INTEGRALS = 800
 
 
 @dataclass(frozen=True)
@@ -129,10 +130,12 @@ class _Solver:
     def _programs(self) -> newton.Programs:
         system = self.system
         symbols = (*system.unknowns, *system.arguments)
+        # Left unexpanded: over one denominator, the Jacobian of a curved model can have thousands of terms.
+        jacobian = [differentiate(equation, x) for equation in system.equations for x in system.unknowns]
         extents = map(self.domain.range_of, system.unknowns)
         ends = [[e if e is not None and e.is_Rational else None for e in (r.low, r.high)] for r in extents]
         return newton.Programs(
-            Program([*system.equations, *(entry.expr for row in self._jacobian for entry in row)], symbols),
+            Program([*system.equations, *jacobian], symbols),
             Program(list(map(_gap, self._conditions)), symbols),
             None if system.merit is None else Program([system.merit], symbols),
             None if system.metric is None else Program(system.metric, symbols),
@@ -142,8 +145,10 @@ class _Solver:
     @cached
     def _polynomial(self) -> Program | None:
         """The coefficients of the one equation, if it is a polynomial in the one unknown."""
+        if len(self.system.equations) > 1:
+            return None
         top, x = self._equations[0].top(), self.system.unknowns[0]
-        if len(self._equations) > 1 or top.support & top.field.dependents(x) != top.field.symbol(x).support:
+        if top.support & top.field.dependents(x) != top.field.symbol(x).support:
             return None
         return Program([c.expr for c in top.coefficients(top.field.index(x))], self.system.arguments)
 
@@ -151,18 +156,21 @@ class _Solver:
         """The root at the present precision; None if there is none, or if the balls are too wide to tell."""
         if not all(argument.is_finite() for argument in arguments):
             return None
-        problem = Newton(self._programs, arguments)
+        problem, slow = Newton(self._programs, arguments), self._programs.linear.has_integrals
         for known in self._known:
             if all(a.overlaps(b) for a, b in zip(arguments, known.arguments, strict=True)):
                 if known.root is None and all(map(arb.contains, known.arguments, arguments)):
                     return None
                 if known.bits == ctx.prec and all(map(_same, arguments, known.arguments)):
                     return known.root
+                if slow and known.root is not None and ctx.prec > BITS_WITH_INTEGRALS:
+                    raise PrecisionError("this implicit function needs integrals; ask for at most 100 digits")
                 if known.root is not None and (root := problem.enclose([x.mid() for x in known.root])):
                     return self._remember(arguments, root)
         centre = self._search(problem) if self.system.metric is None else self._lowest(problem)
         if centre is None:
-            return self._remember(arguments, None) if ctx.prec >= 100 else None
+            # An ill-conditioned root may yet be proved with more bits.
+            return self._remember(arguments, None) if ctx.prec >= (100 if slow else 512) else None
         root = problem.enclose(centre)
         return root and self._remember(arguments, root)
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import sympy
+from sympy.core.function import AppliedUndef
 
+from infogeo_sym.algebra.balls import approximate, holds
 from infogeo_sym.algebra.calculus import replace_symbols
-from infogeo_sym.algebra.domain import Domain, Range
+from infogeo_sym.algebra.domain import Domain, Point, Range
 from infogeo_sym.algebra.field import Field, Substitution
 from infogeo_sym.algebra.lock import cached, without_caches
 from infogeo_sym.algebra.ring import Element
@@ -22,12 +25,12 @@ from infogeo_sym.geometry.points import Points, Values, decide, fresh, moved, pa
 from infogeo_sym.geometry.presentation import rationalised
 from infogeo_sym.syntax.declarations import symbol_for
 
-Bounds = Callable[[Sequence[sympy.Symbol]], list[sympy.Basic]]  # inequalities that new coordinates satisfy
+Bounds = Callable[[Sequence[sympy.Symbol]], list[sympy.Basic]]  # what new coordinates must satisfy
 
 
 @dataclass(frozen=True, eq=False)
 class Inverse:
-    """`values` gives each coordinate of the chart `old` in those of `chart`; so does `fallback`, implicitly."""
+    """`values` gives the coordinates of `old` in those of `chart`; so does `fallback`, implicitly."""
 
     old: Chart
     chart: Chart
@@ -59,7 +62,8 @@ class Inverse:
                 continue
             if (verdict := decide(field, placed)) is False:
                 shown = ", ".join(f"{y} = {values[y]}"[:80] for y in self.chart.coordinates)
-                raise DomainError(f"no point has {shown}, which breaks {condition}", condition=condition)
+                cause = ", by a numeric search" if is_implicit(condition) else f", which breaks {condition}"
+                raise DomainError(f"no point of the domain has {shown}{cause}", condition=condition)
             conditions += [] if verdict else [placed]
         move = self.chart.field.substitution({s: field.convert(v) for s, v in values.items()}, field)
         try:
@@ -73,6 +77,34 @@ class Inverse:
     @property
     def _arguments(self) -> tuple[sympy.Symbol, ...]:
         return (*self.chart.coordinates, *self.chart.constants)
+
+
+@dataclass(frozen=True, eq=False)
+class Image(Domain):
+    """A domain with an implicit edge. Its points come from the `source`, as a miss is slow to find out."""
+
+    source: Domain | None = None
+    formulas: Values | None = None
+
+    def extended(self, ranges: Mapping[sympy.Symbol, Range], where: Iterable[sympy.Basic] = ()) -> Domain:
+        wider = super().extended(ranges, where)
+        source = self.source and self.source.extended(
+            {s: r for s, r in ranges.items() if s not in self.ranges}
+        )
+        return Image(wider.ranges, wider.where, source, self.formulas)
+
+    def points(self, *, far: bool = False) -> Iterator[Point]:
+        assert self.source is not None and self.formulas is not None
+        if any(formula.has(AppliedUndef) for formula in self.formulas.values()):
+            yield from Domain(self.ranges).points(far=far)
+            return
+        # Far out in the source is too near the edge for a rounded image to stay inside.
+        for old in itertools.islice(self.source.points(), 50 if far else 0, 100 if far else 50):
+            values = {y: approximate(formula, old) for y, formula in self.formulas.items()}
+            point = {s: old[s] for s in self.ranges if s not in values}
+            point |= {y: sympy.Rational(f"{float(v):.6g}") for y, v in values.items() if v is not None}
+            if len(point) == len(self.ranges) and all(holds(c, point) for c in self.conditions):
+                yield point
 
 
 def invert(
@@ -106,7 +138,8 @@ def invert(
         known = _image_conditions(eliminator, domain, values, facts)
         inverse = replace(_assembled(chart, domain, drafts, exprs, known), fallback=system)
         gaps = zip(map(inverse.carry, forward), inverse.chart.coordinates, strict=True)
-        if all(decide_zero(a - inverse.chart.field.symbol(y)).status != "nonzero" for a, y in gaps):
+        solves = all(decide_zero(a - inverse.chart.field.symbol(y)).status != "nonzero" for a, y in gaps)
+        if solves and _covers(inverse, domain, forward):
             return inverse
         break
     exprs = dict(zip(chart.coordinates, system(*drafts, *chart.constants), strict=True))
@@ -115,7 +148,24 @@ def invert(
     # The old conditions on the implicit functions say where those have a value at all.
     exists = [moved(c, exprs) for c in domain.conditions if c.has(*exprs)]
     exists = exists or [sympy.Gt(sympy.exp(exprs[chart.coordinates[0]]), 0, evaluate=False)]
-    return _assembled(chart, domain, drafts, exprs, known, exists)
+    inverse = _assembled(chart, domain, drafts, exprs, known, exists)
+    new = inverse.chart
+    formulas = {y: entry.expr for y, entry in zip(new.coordinates, forward, strict=True)}
+    image = Image(new.domain.ranges, new.domain.where, domain, formulas)
+    return Inverse(chart, Chart(new.coordinates, new.constants, image), inverse.values)
+
+
+def _covers(inverse: Inverse, domain: Domain, forward: Sequence[Element]) -> bool:
+    """Whether the new domain holds the points at which a pivot of the elimination is likeliest to vanish."""
+    coordinates, base = inverse.old.coordinates, domain.reference
+    images = dict(zip(inverse.chart.coordinates, (entry.expr for entry in forward), strict=True))
+    conditions = [moved(condition, images) for condition in inverse.chart.domain.conditions]
+    levels = (sympy.S.Zero, sympy.S.One, sympy.S.Half)
+    special = [dict.fromkeys(group, level) for group in (coordinates, *zip(coordinates)) for level in levels]
+    for point in (base | change for change in [{}, *special]):
+        if all(holds(c, point) for c in domain.conditions) and not all(holds(c, point) for c in conditions):
+            return False
+    return True
 
 
 def _system(

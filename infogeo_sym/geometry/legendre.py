@@ -186,7 +186,10 @@ class Legendre:
 
     @exclusive
     def mixed(self, eta: Any) -> Manifold:
-        """The manifold in mixed coordinates: η_i at the positions `eta`, θ^i elsewhere. g is block diagonal."""
+        """The manifold in mixed coordinates: η_i at the positions `eta`, θ^i elsewhere.
+
+        Its metric is block diagonal.
+        """
         inverse = self.mixed_inverse(self._axes(eta))
         ambient, values = self.manifold, inverse.values
         if ambient is None:
@@ -250,12 +253,15 @@ class Legendre:
         In an exponential family this is −log ∫ p^w q^(1−w).
         """
         points = Points((self.chart, p), (self.chart, q))
-        field, w, first, second = points.field, points.chart.scalar(weight), points.at(0), points.at(1)
+        gap, conditions = self.jensen_gap(points, points.chart.scalar(weight))
+        return Tensor.scalar(points.chart, by_terms(gap), "J", (*self.needs(points), *conditions))
+
+    def jensen_gap(self, points: Points, w: Element) -> tuple[Element, list[sympy.Basic]]:
+        """Jensen's divergence between two `points`, and the conditions for the mean of their θ to be one."""
+        first, second, psi = points.at(0), points.at(1), self.psi_element
         middle = [w * first(theta) + (1 - w) * second(theta) for theta in self.thetas]
         values, conditions = self.theta_inverse.at(points, 0, middle)
-        between = points.move(0, values)(self.psi_element)
-        gap = field.sum([w * first(self.psi_element), (1 - w) * second(self.psi_element), -between])
-        return Tensor.scalar(points.chart, by_terms(gap), "J", (*self.needs(points), *conditions))
+        return w * first(psi) + (1 - w) * second(psi) - points.move(0, values)(psi), conditions
 
     @exclusive
     def divergence(self, p: Any, q: Any) -> Tensor:

@@ -56,7 +56,7 @@ def _size(vector: Sequence[arb]) -> arb:
 
 
 def least_pivot(entries: Sequence[arb], n: int) -> int:
-    """1 if a symmetric matrix is surely positive definite, −1 if it surely has a negative direction, else 0."""
+    """For a symmetric matrix: 1 if surely positive definite, −1 if surely negative in a direction, else 0."""
     rows = [list(entries[i * n : (i + 1) * n]) for i in range(n)]
     for k, top in enumerate(rows):
         pairs = itertools.combinations(range(k, n), 2) if not top[k] > 0 else ()

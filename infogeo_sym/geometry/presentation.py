@@ -13,7 +13,7 @@ KINDS = ("log", "polygamma", "integral")
 def rationalised(element: Element) -> Element:
     """The element with square roots cleared from its denominator, if that does not make it longer."""
     field, result = element.field, element
-    for _ in range(4):
+    for _ in range(12):
         found = [
             (field.factor(number), generator)
             for number in result.below
@@ -27,7 +27,7 @@ def rationalised(element: Element) -> Element:
         if not factor * conjugate:
             break
         result = result * factor * conjugate / (factor * conjugate)
-    return min(result, element, key=lambda e: e.top().size + e.bottom().size)
+    return min(element, result, key=lambda e: e.top().size + e.bottom().size)
 
 
 def by_terms(element: Element) -> Element:
@@ -50,16 +50,29 @@ def by_terms(element: Element) -> Element:
             groups[-coefficient].append(1 / generator.args[0])
         else:
             groups.setdefault(coefficient, []).append(generator.args[0])
+    _absorb_numbers(groups)
     for coefficient, parts in groups.items():
         if coefficient.expr.could_extract_minus_sign() and any(part.below for part in parts):
             coefficient, parts = -coefficient, [1 / part for part in parts]
-        inside = sympy.Mul(*(_rest(part) if not part.below else part.expr for part in parts))
+        number = sympy.Mul(*(part.expr for part in parts if part.rational))
+        inside = sympy.Mul(*(part.expr if part.below else _rest(part) for part in parts if not part.rational))
+        inside *= number
         inside = min(inside, rationalised(field.product(parts)).expr, key=sympy.count_ops)
         terms.append(coefficient.expr * sympy.log(inside, evaluate=False))
     written = sympy.Add(*terms)
     if sympy.count_ops(written) <= sympy.count_ops(element.expr):
         field.surface.prefer(element, written)
     return element
+
+
+def _absorb_numbers(groups: dict[Element, list[Element]]) -> None:
+    """Write log(s) − 2·log(2) as log(s/4)."""
+    numeric = [c for c, parts in groups.items() if all(part.rational for part in parts)]
+    for coefficient in numeric:
+        for host in (c for c in groups if c not in numeric):
+            if (times := (coefficient / host).integer) and abs(times) <= 4:
+                groups[host] += [part**times for part in groups.pop(coefficient)]
+                break
 
 
 def _rest(element: Element) -> sympy.Expr:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ import sympy
 from infogeo_sym.algebra import balls, powers
 from infogeo_sym.algebra.domain import Domain
 from infogeo_sym.algebra.field import Field
+from infogeo_sym.algebra.lock import precision
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DomainError, SingularMetricError
 from infogeo_sym.geometry.affine import affine_part
@@ -17,8 +19,10 @@ from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.elimination import Eliminator
 from infogeo_sym.geometry.implicit import System
 from infogeo_sym.geometry.inversion import Inverse, invert, placeholders
+from infogeo_sym.geometry.newton import least_pivot
 from infogeo_sym.geometry.points import Points, decide, moved, parameter_domain
 
+MOST_OPERATIONS = 400  # in equations for which a closed form is sought
 AGREEMENT = 160  # bits to which a root in closed form must match the minimum found, to be taken for it
 
 
@@ -64,26 +68,32 @@ class Model:
         return parameter_domain(self.chart).extended({}, self.conditions)
 
     def _system(self) -> System:
-        chart, field = self.chart, self.chart.field
-        slots = placeholders(len(self.own))
-        gaps = [dual - field.symbol(y) for dual, y in zip(self.duals, slots, strict=True)]
-        tangents = [[entry.diff(u) for entry in self.own] for u in chart.coordinates]
-        if not all(map(any, tangents)):
-            raise SingularMetricError("the model does not move with one of its parameters; fix that one")
-        metric = [
-            field.dot((a, dual.diff(u)) for a, dual in zip(tangent, self.duals, strict=True)).expr
-            for tangent in tangents
-            for u in chart.coordinates
-        ]
+        chart, slots = self.chart, placeholders(len(self.own))
+        gaps = [dual.expr - y for dual, y in zip(self.duals, slots, strict=True)]
+        tangents, cotangents = (
+            [[entry.diff(u).expr for entry in side] for u in chart.coordinates]
+            for side in (self.own, self.duals)
+        )
+        metric = [_dot(a, b) for a in tangents for b in cotangents]
+        self._require_regular(metric)
         return System(
             chart.coordinates,
             (*slots, *chart.constants),
-            tuple(field.dot(zip(tangent, gaps, strict=True)).expr for tangent in tangents),
+            tuple(_dot(tangent, gaps) for tangent in tangents),
             tuple(self._domain.ranges.items()),
             self._domain.where,
             "hat",
             self.potential.expr - sympy.Add(*(a.expr * y for a, y in zip(self.own, slots, strict=True))),
             tuple(metric),
+        )
+
+    def _require_regular(self, metric: list[sympy.Expr]) -> None:
+        with precision(128):
+            for point in itertools.islice(self._domain.points(), 4):
+                if least_pivot(next(balls.enclosures(metric, point, 128)), self.chart.dimension) > 0:
+                    return
+        raise SingularMetricError(
+            "the parameters of this model are not identifiable, as its metric is singular; fix one of them"
         )
 
     def _curved(self, points: Points, k: int, target: Sequence[Element]) -> Minimum:
@@ -97,12 +107,14 @@ class Model:
         joint = Field(points.chart.domain.extended(ranges))
         given = dict(zip(system.arguments, arguments, strict=True)) | names
         convert = joint.substitution({s: joint.convert(value) for s, value in given.items()}).conversion
-        equations, implicit = list(map(convert, system.equations)), system(*arguments)
+        implicit = system(*arguments)
+        small = len(names) == 1 or sum(map(sympy.count_ops, system.equations)) <= MOST_OPERATIONS
+        equations = list(map(convert, system.equations)) if small else []
         sole = _only_minimum(equations[0], *names.values()) if len(names) == 1 else None
         if sole is not None:
             return self._checked(field, constants, [sole.expr])
         if not any(argument.free_symbols for argument in arguments):
-            if balls.sign_at(sympy.exp(sympy.atan(implicit[0], evaluate=False)), {}, 256) is None:
+            if balls.sign_at(sympy.exp(sympy.atan(implicit[0], evaluate=False)), {}, 512) is None:
                 raise DomainError("the best fit is approached only at the edge of the parameters' domain")
             for values, _ in Eliminator(joint).solve(equations, list(names.values())):
                 exprs = [values[u].expr for u in names.values()]
@@ -122,13 +134,17 @@ class Model:
         return Minimum(list(map(field.convert, exprs)), conditions, True)
 
 
+def _dot(a: Sequence[sympy.Expr], b: Sequence[sympy.Expr]) -> sympy.Expr:
+    return sympy.Add(*(x * y for x, y in zip(a, b, strict=True)))
+
+
 def _agree(closed: sympy.Expr, implicit: sympy.Expr) -> bool:
     a, b = next(balls.enclosures([closed, implicit], {}, 2 * AGREEMENT))
     return bool(a.is_finite() and a.overlaps(b) and a.rad() + b.rad() < (abs(a) or 1) * 2.0**-AGREEMENT)
 
 
 def _only_minimum(slope: Element, u: sympy.Symbol) -> Element | None:
-    """The root of a derivative that is, up to a positive factor, a line or a parabola that rises through zero once."""
+    """The root of a slope that is a positive factor times a line or parabola that rises through 0 once."""
     field, extent = slope.field, slope.field.domain.range_of(u).map(slope.field.convert)
     signs, mask = field.signs, field.dependents(u)
     numbers = [n for n, power in slope.factored()[1].items() if power > 0] if slope else []
