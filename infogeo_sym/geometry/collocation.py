@@ -105,7 +105,7 @@ def newton(flow: Flow, guess: Arc, degree: int) -> Arc | None:
         size = np.abs(weights * (slopes @ step)).max()
         if size < 1e-13:
             return Arc(guess.start, chord, series @ (u + step))
-        for damping in 0.5 ** np.arange(1 if size < LOOSEST else 9):
+        for damping in flow.restrained(values @ step) * 0.5 ** np.arange(1 if size < LOOSEST else 9):
             trial = u + damping * step
             after = solve(defect(trial))
             rest = np.abs(weights * (slopes @ after)).max()
@@ -144,7 +144,9 @@ def resolved(flow: Flow, guess: Arc, tolerance: float = 1e-12) -> Arc | None:
         arc, before, error = found, error, truncation(flow, found)
         if error < tolerance or before / 2 < error < LOOSEST:
             break
-    return arc if error < LOOSEST else None
+    if arc is None or not error < LOOSEST:
+        return None
+    return arc if flow.exit_time(functools.partial(arc.derivative, order=0), 1.0) is None else None
 
 
 def through(start: Array, chord: Array, times: Array, y: Array, degree: int) -> Arc:

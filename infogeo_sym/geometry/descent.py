@@ -71,7 +71,9 @@ def descend(flow: Flow, y: Array, rivals: list[Array]) -> tuple[float, Array] | 
     if not np.isfinite(energy):
         return None
     for _ in range(STEPS):
-        if any(np.abs((y - other) * flow.weights(y)).max() < 0.05 * min(1, energy**0.5) for other in rivals):
+        g = flow.metric(y)
+        apart = (np.einsum("aij,ai,aj->a", g, y - other, y - other).max() for other in rivals)
+        if any(gap < 0.0025 * min(1, energy) for gap in apart):
             return None
         gradient, hessian, stiffness = _matrices(flow, y)
         trial, lower = y.copy(), np.inf
@@ -79,7 +81,8 @@ def descend(flow: Flow, y: Array, rivals: list[Array]) -> tuple[float, Array] | 
             factor, failed = linalg.lapack.dpotrf(hessian + damping * stiffness)
             if not failed:
                 step = linalg.cho_solve((factor, False), gradient, check_finite=False)
-                trial[1:-1] = y[1:-1] - step.reshape(-1, flow.dimension)
+                step = step.reshape(-1, flow.dimension)
+                trial[1:-1] = y[1:-1] - step * flow.restrained(step)
                 lower = _energy(flow, trial)
             damping = damping / 8 if lower <= energy else max(4 * damping, 1e-3)
         if not lower <= energy:
@@ -96,7 +99,7 @@ def _starts(flow: Flow, p: Array, q: Array) -> list[Array]:
     start, end = flow.straighten(p), flow.straighten(q)
     lines = [start + t * (end - start), flow.straighten((1 - t) * p + t * q)]
     line = next((line for line in lines if np.isfinite(_energy(flow, line))), None)
-    if line is None or flow.dimension == 1 or flow.has_integrals:
+    if line is None or flow.dimension == 1 or flow.is_slow:
         return lines
     reach = min(_energy(flow, line) ** 0.5 / 2, 2) / flow.weights(line)[SEGMENTS // 2]
     reach = np.where(flow.bounded, np.minimum(reach, 3), reach)
@@ -134,9 +137,18 @@ def shortest(flow: Flow, p: Array, q: Array) -> Arc | None:
     """The shortest geodesic found, or None if the shortest path found is not a geodesic of the domain."""
     found: list[tuple[float, Array]] = []
     starts = _starts(flow, p, q)
-    if _energy(flow, starts[0]) < 1e-8:  # so short that rounding would swamp the descent
-        line = Arc(starts[0][0], starts[0][-1] - starts[0][0], np.zeros((3, flow.dimension)))
+    line = Arc(starts[0][0], starts[0][-1] - starts[0][0], np.zeros((3, flow.dimension)))
+    energy = _energy(flow, starts[0])
+    if energy < 1e-8:  # so short that rounding would swamp the descent
         return collocation.resolved(flow, line)
+    # Descent takes ten times the evaluations, so a slow metric settles for a geodesic that beats the line.
+    direct = collocation.newton(flow, line, collocation.DEGREES[0]) if flow.is_slow else None
+    if (
+        direct
+        and (direct := collocation.resolved(flow, direct))
+        and length(flow, direct) ** 2 <= energy * (1 + SLACK)
+    ):
+        return direct
     for start in starts:
         if result := descend(flow, start, [y for _, y in found]):
             found.append(result)

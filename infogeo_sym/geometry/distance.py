@@ -19,7 +19,7 @@ from infogeo_sym.algebra.domain import Domain, describe
 from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.errors import InputError, StructureError, UnsupportedError
 from infogeo_sym.geometry import edges
-from infogeo_sym.geometry.antiderivatives import is_definite, is_smooth, moving_factors
+from infogeo_sym.geometry.antiderivatives import is_definite, is_smooth, moving_factors, smooth_root
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, symmetric
 from infogeo_sym.geometry.constructors import Given
@@ -131,7 +131,8 @@ def _decompose(manifold: Manifold) -> Decomposition | None:
                 moving += factor.coordinates
     if probed and convex:
         # Where the metric degenerates, the map into the model may fold.
-        regular = all(map(is_definite, moving_factors(manifold.determinant().components[()], moving)))
+        volume = smooth_root(manifold.determinant().components[()], moving)
+        regular = volume is not None and all(map(is_definite, moving_factors(volume, moving)))
         domain = _domain(manifold).restricted((*manifold.constants, *moving))
         convex = regular and edges.is_convex(probed, domain, moving)
     return Decomposition(tuple(models), tuple(lines), convex)

@@ -6,6 +6,8 @@ the end of a range and keep their relative accuracy beside it. Any other point o
 
 from __future__ import annotations
 
+import functools
+import time
 import weakref
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -15,9 +17,11 @@ import sympy
 
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import replace_symbols, subexpressions
-from infogeo_sym.algebra.domain import describe
+from infogeo_sym.algebra.domain import Domain, describe
+from infogeo_sym.algebra.functions import OrderDerivative
 from infogeo_sym.algebra.lock import cached, exclusive
 from infogeo_sym.errors import DomainError, InputError, PrecisionError
+from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.points import parameter_domain
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.syntax import reading
@@ -26,6 +30,7 @@ if TYPE_CHECKING:
     from infogeo_sym.geometry.manifold import Manifold
 
 Array = Any
+MOST_SECONDS = 30
 _FUNCTIONS: weakref.WeakKeyDictionary[Any, dict[Any, Callable[..., Array]]] = weakref.WeakKeyDictionary()
 
 
@@ -81,6 +86,7 @@ class Flow:
         self._ends = [[None if end is None else real(end) for end in pair] for pair in self.ends]
         self.bounded = np.array([pair != (None, None) for pair in self.ends])
         self._sides: Array = None
+        self.spent = 0.0  # seconds in g and Γ, for one answer
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Flow, (self.manifold, self.constants, self.alpha), {"_sides": self._sides}
@@ -99,19 +105,45 @@ class Flow:
 
     @cached
     def _christoffel(self) -> Callable[[Array], Array]:
-        return self._function(self.alpha, lambda: self.manifold.christoffel(self.alpha))
+        if not self.has_integrals:
+            return self._function(self.alpha, lambda: self.manifold.christoffel(self.alpha))
+        # Raised in floats, since the guard on a large formula in integrals redoes many of them in Arb.
+        lower = self._function(("lower", self.alpha), lambda: self.manifold.connection(self.alpha))
+
+        def raised(x: Array) -> Array:
+            g = self._metric(x)
+            usable = (np.isfinite(g).all(axis=(-1, -2)) & (np.linalg.det(np.nan_to_num(g)) != 0))[
+                ..., None, None
+            ]
+            inverse = np.where(usable, np.linalg.inv(np.where(usable, g, np.eye(self.dimension))), np.nan)
+            return np.einsum("...kl,...ijl->...kij", inverse, lower(x))
+
+        return raised
 
     @cached
     def _gaps(self) -> list[Callable[[Array], Array]]:
-        """The two sides' difference in each condition a ≠ b: a path that changes its sign has left the domain."""
-        chart = self.manifold.chart
-        gaps = [c.lhs - c.rhs for c in chart.domain.where if isinstance(c, sympy.Ne)]
-        return [self._function(("gap", gap), lambda gap=gap: Tensor.scalar(chart, gap, "T")) for gap in gaps]  # type: ignore[misc]
+        """The two sides' difference in each condition that is more than a fixed end of a range."""
+        chart, x = self.manifold.chart, self.manifold.coordinates
+        ends = [c for s in x for c in chart.domain.range_of(s).conditions(s) if c.rhs.has(*x)]
+        conditions = [*ends, *chart.domain.where, *self.manifold.g.conditions]
+        free = Chart(x, chart.constants, Domain({}).covering((*x, *chart.constants)))
+        gaps = [c.lhs - c.rhs for c in conditions if c.is_Relational and c.has(*x)]
+        return [self._function(("gap", e), functools.partial(Tensor.scalar, free, e, "T")) for e in gaps]
 
     @cached
     def has_integrals(self) -> bool:
         entries = self.manifold.metric().formula.entries.values()
         return any(isinstance(part, sympy.Integral | sympy.Sum) for part in subexpressions(*entries))
+
+    @cached
+    def is_slow(self) -> bool:
+        """Whether a point costs a millisecond or so, and not a microsecond."""
+        entries = self.manifold.metric().formula.entries.values()
+        costly = (
+            isinstance(e, OrderDerivative) or getattr(e, "is_implicit", False)
+            for e in subexpressions(*entries)
+        )
+        return self.has_integrals or any(costly)
 
     def point(self, values: Any) -> Array:
         """A checked point. The first one fixes the side of each condition a ≠ b."""
@@ -122,10 +154,10 @@ class Flow:
             parameter_domain(self.manifold.chart).check(exact)
             self.manifold.christoffel(self.alpha).evalf(exact, digits=3)
             raise DomainError(f"the metric or the connection is beyond the range of floats at {describe(at)}")
-        sides = np.sign([gap(x) for gap in self._gaps])
-        if self._sides is not None and (sides != self._sides).any():
+        sides = np.array([gap(x) for gap in self._gaps])
+        if self._sides is not None and (np.sign(sides) * np.sign(self._sides) < 0).any():
             raise DomainError("a `where` condition separates the points, so no path in the domain joins them")
-        self._sides = sides
+        self._sides = sides if self._sides is None else self._sides
         return x
 
     def contains(self, x: Array) -> Array:
@@ -162,27 +194,64 @@ class Flow:
                 x[..., k] = end + sign * slope[..., k]
         return x, slope, bend
 
-    def _inside(self, x: Array, values: Array) -> Array:
+    def margin(self, y: Array) -> Array:
+        """The least room that a joint condition leaves, as a share of what it leaves at the first point."""
+        x, least = self.place(y)[0], np.full(y.shape[:-1], np.inf)
         for gap, side in zip(self._gaps, () if self._sides is None else self._sides, strict=False):
-            crossed = np.sign(gap(x)) != side
-            values = np.where(
-                crossed.reshape(crossed.shape + (1,) * (values.ndim - crossed.ndim)), np.nan, values
+            least = np.fmin(least, gap(x) / side)
+        return least
+
+    def exit_time(self, positions: Callable[[Array], Array], time: float) -> float | None:
+        """When a path first breaks a joint condition, if it does. A solver's steps can leap a narrow gap."""
+        if not self._gaps or not time:
+            return None
+        times = np.linspace(0, time, 257)
+        margins = np.concatenate([[np.inf], self.margin(positions(times)), [np.inf]])
+        middle = margins[1:-1]
+        dips = (middle < margins[:-2]) & (middle <= margins[2:]) & (middle < 0.5 * middle.max())
+        for k in np.flatnonzero(dips | (middle <= 0)):
+            before, after = times[max(k - 1, 0)], times[min(k + 1, 256)]
+            for _ in range(9):
+                near = np.linspace(before, after, 33)
+                values = self.margin(positions(near))
+                broken = values <= 0
+                j = broken.argmax() if broken.any() else values.argmin()
+                before, after = near[max(j - 1, 0)], near[j if broken.any() else min(j + 1, 32)]
+            if broken.any():
+                return float(before)
+        return None
+
+    def _timed(self, function: Callable[[Array], Array], x: Array) -> Array:
+        """The values, within a budget: at a point far out, one integral can take a second."""
+        if self.is_slow and x.ndim == 2 and len(x) > 16:
+            return np.concatenate([self._timed(function, x[k : k + 16]) for k in range(0, len(x), 16)])
+        began = time.thread_time()
+        values = function(x)
+        self.spent += time.thread_time() - began
+        if self.spent > MOST_SECONDS:
+            raise ConvergenceError(
+                f"the metric is slow to evaluate here, and {MOST_SECONDS} CPU seconds of it did not give a "
+                "geodesic; take points that are nearer, or further from the edge of the domain"
             )
         return values
+
+    def restrained(self, step: Array) -> float:
+        """The share of a step that moves no bounded coordinate by more than a factor e²."""
+        return float(2 / max(2, np.abs(step[..., self.bounded]).max(initial=0)))
 
     def metric(self, y: Array) -> Array:
         """g_ij in the straightened coordinates."""
         x, slope, _ = self.place(y)
-        return self._inside(x, self._metric(x) * slope[..., :, None] * slope[..., None, :])
+        return self._timed(self._metric, x) * slope[..., :, None] * slope[..., None, :]
 
     def christoffel(self, y: Array) -> Array:
         """Γ^k_ij at [k, i, j] in the straightened coordinates."""
         x, slope, bend = self.place(y)
-        values = self._christoffel(x) * (slope[..., None, :, None] / slope[..., :, None, None])
+        values = self._timed(self._christoffel, x) * (slope[..., None, :, None] / slope[..., :, None, None])
         values *= slope[..., None, None, :]
         axes = np.arange(self.dimension)
         values[..., axes, axes, axes] += bend
-        return self._inside(x, values)
+        return values
 
     def acceleration(self, y: Array, velocity: Array) -> Array:
         """−Γ^k_ij v^i v^j."""

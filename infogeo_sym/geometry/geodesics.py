@@ -74,6 +74,8 @@ class Geodesic:
     def length(self) -> float:
         """∫√g(ξ′, ξ′) dt."""
 
+        self._flow.spent = 0.0
+
         def speed(t: float) -> float:
             y, velocity = self._path(np.asarray(t))
             return float(np.sqrt(velocity @ self._flow.metric(y) @ velocity))
@@ -96,7 +98,11 @@ class Geodesic:
 
 
 def _solve(
-    slope: Callable[[float, Array], Array], state: Array, time: float, floor: Array
+    slope: Callable[[float, Array], Array],
+    state: Array,
+    time: float,
+    floor: Array,
+    margin: Callable[[Array], float] = lambda _: 1.0,
 ) -> tuple[Any, str]:
     """Dormand and Prince's method: the solution as far as it got, and "finished", "failed" or "running"."""
     first = min(abs(time), 0.01 / max(np.abs(slope(0.0, state) * TOLERANCE / floor).max() * 1e-2, 1e-300))
@@ -107,7 +113,9 @@ def _solve(
         if solver.status != "failed":
             piece = solver.dense_output()
             # Steps this small are creeping up on an edge, or on a time at which the path reaches infinity.
-            creeping = len(times) > 40 and abs(solver.t - times[-40]) < 1e-7 * abs(solver.t)
+            # Beside a joint condition, rounding slows the steps much sooner.
+            progress = abs(1 - times[-40] / solver.t) if len(times) > 40 else 1
+            creeping = progress < 1e-7 or (progress < 1e-3 and margin(solver.y) < 1e-6)
             if not np.isfinite(piece(solver.t)).all() or (creeping and solver.t != time):
                 solver.status = "failed"
                 break
@@ -142,16 +150,18 @@ def _shoot(flow: Flow, p: Array, velocity: Array, time: float, stop: bool) -> Ge
     if not np.isfinite(slope(0.0, state := np.concatenate([np.zeros(n), velocity]))).all():
         raise InputError("the velocity is too large for floats; scale it down")
     floor = TOLERANCE / 100 * np.concatenate([min(speed * abs(time), 1) / weights, speed / weights])
-    solution, status = _solve(slope, state, time, floor)
+    solution, status = _solve(slope, state, time, floor, lambda state: flow.margin(start + state[:n]))
     reached = 0.0 if solution is None else float(solution.ts[-1])
     path = Arc(start, velocity, np.zeros((3, n))) if solution is None else _Shot(start, solution)
+    if (left := flow.exit_time(lambda t: path(t)[0], reached)) is not None:
+        reached, status = left, "failed"
     part = Geodesic(flow, path, reached)
     if status == "finished" or (stop and status == "failed"):
         return part
     near = describe({x: f"{v:.6g}" for x, v in zip(flow.manifold.coordinates, part.end, strict=True)})
     if status == "failed":
         raise DomainError(
-            f"the geodesic leaves the domain, or the range of floats, at t = {reached:.8g}, near {near}; "
+            f"the geodesic leaves the domain, or the range of floats, at about t = {reached:.6g}, near {near}; "
             'shorten the velocity or the time, or pass at_edge="stop"',
             time=reached,
         )
@@ -235,6 +245,7 @@ def geodesic(
 
 @quietly
 def _transport(flow: Flow, path: Path, tangent: Any, time: float) -> Array:
+    flow.spent = 0.0
     start, end = (path(np.asarray(t))[0] for t in (0.0, time))
     carried = vector(flow.manifold, tangent, "the vector") / flow.place(start)[1]
     if time and carried.any():
@@ -301,6 +312,8 @@ def parallel_transport(
         return y, velocity / flow.place(y)[1]
 
     flow.point([float(f(0.0)) for f in functions[: manifold.dimension]])
+    if (left := quietly(flow.exit_time)(lambda t: path(t)[0], 1.0)) is not None:
+        raise DomainError(f"the curve leaves the domain at t = {left:.8g}", time=left)
     return _transport(flow, path, tangent, 1.0)
 
 

@@ -122,7 +122,7 @@ class Length:
     @quietly
     def ball(self, bits: int) -> arb:
         """The length, to a relative accuracy of `bits`."""
-        slow = self.flow.has_integrals
+        slow, self.flow.spent = self.flow.has_integrals, 0.0
         most = MOST_DIGITS_WITH_INTEGRALS if slow else MOST_DIGITS
         if bits > most * math.log2(10) + 5:
             raise PrecisionError(f"this distance is numeric, and is confirmed to at most {most} digits")
