@@ -56,7 +56,8 @@ def two_by_two():
         with mpmath.workdps(30):
             errors = [float(abs(x / truth - 1)) for x in (value, peer)]
         print(
-            f"MLE, 2x2, total {48 * scale:,}: {ours:.4f} s, error {errors[0]:.0e}; SciPy {theirs:.4f} s, error {errors[1]:.0e}"
+            f"MLE, 2x2, total {48 * scale:,}: {ours:.4f} s, error {errors[0]:.0e}; "
+            f"SciPy {theirs:.4f} s, error {errors[1]:.0e}"
         )
 
 

@@ -39,9 +39,7 @@ class Moments(NamedTuple):
 def sums_in_balls(piece: Piece, p: Sequence[arb], order: int) -> Sums:
     """The sums at the midpoint of p, widened: a relative change δ in p moves each term by at most e^(Nδ)."""
     spread = sum((x.rad() / x.lower() for x in p), arb(0)) * sum(piece.base)
-    blur = (arb(0, 2) * spread).exp()
-    z, first, second = piece.sums([x.mid().fmpq() for x in p], order, exact=False)
-    return Sums(z * blur, [x * blur for x in first], [[x * blur for x in row] for row in second])
+    return piece.sums([x.mid().fmpq() for x in p], order, exact=False).widened(spread)
 
 
 def central(sums: Sums) -> list[list[Any]]:

@@ -25,6 +25,12 @@ class Sums(NamedTuple):
     first: list[Any]
     second: list[list[Any]]
 
+    def widened(self, spread: arb) -> Sums:
+        """Balls that hold the sums if each term may be off by a factor of up to e^spread."""
+        blur = (arb(0, 2) * spread).exp()
+        second = [[x * blur for x in row] for row in self.second]
+        return Sums(self.normalizer * blur, [x * blur for x in self.first], second)
+
 
 def check_exact_size(bits: float) -> None:
     if bits > EXACT_BITS:

@@ -71,7 +71,10 @@ def _header(above: list[Line], body: list[Line], header: bool | None) -> tuple[l
     for line in [] if header is False or (numeric and not corner) else above[:-3:-1]:
         named = [x for x in line.fields[1:] if x]
         if named and len(named) >= sum(map(bool, body[-1].fields)) - 3:
-            if all(map(_ABSENT.fullmatch, named)) and len(set(named)) < len(named):
+            recurs = all(any(row.fields[k : k + 1] == [line.fields[k]] for row in body) for k in (0, 1))
+            if (recurs and line.fields[0] and line.fields[1]) or (
+                all(map(_ABSENT.fullmatch, named)) and len(set(named)) < len(named)
+            ):
                 return _header(above[: above.index(line)], [line, *body], header)  # a row with no counts
             return [""] * (len(line.fields) == width - 1 and bool(line.fields[0])) + line.fields, body
     if header is None and numeric:

@@ -227,6 +227,24 @@ class TwoWay(Piece):
             self.rows, self.columns, table, scales, [self.places[k] for k in self.pivots], order, 2 * most
         )
 
+    def _walked(self, table: list[list[fmpq]], order: int, *, turned: bool, exact: bool) -> Sums:
+        """The sums by contiguity steps, if `turned` on the transposed table."""
+        rows, columns, cells = self.rows, self.columns, _at(self.places, self.pivots)
+        if turned:
+            rows, columns, cells = columns, rows, tuple((j, i) for i, j in cells)
+            table = [list(column) for column in zip(*table, strict=True)]
+        # The walk skips a column only if it is in general position, as any is after a negligible nudge.
+        if nudged := not exact and 2 * max(columns) > sum(columns) > _SPARSE**2:
+            j, scale = columns.index(max(columns)), 2 ** (flint.ctx.prec + 32) * sum(rows)
+            table = [
+                [*row[:j], row[j] * (1 + fmpq(pow(7, 11 + i * i, 2**31 - 1), scale)), *row[j + 1 :]]
+                for i, row in enumerate(table)
+            ]
+        walk = contiguity.Walk(rows, columns, table, self._lost)
+        found = walk.sums(cells, order, exact=exact)
+        self._lost = walk.lost
+        return found.widened(arb(2) ** -flint.ctx.prec) if nudged else found
+
     def sums(self, p: Sequence[fmpq], order: int, *, exact: bool) -> Sums:
         table = [[fmpq(0)] * len(self.columns) for _ in self.rows]
         for (i, j), value in zip(self.places, p, strict=True):
@@ -249,24 +267,15 @@ class TwoWay(Piece):
             return found
         rank = contiguity.rank(len(rows), len(columns))
         if not straight and rank <= RANK and work <= WORK:
-            walk = contiguity.Walk(
-                rows, columns, list(zip(*table, strict=True)) if turned else table, self._lost
-            )
-            found = walk.sums(
-                [(j, i) if turned else (i, j) for i, j in _at(self.places, self.pivots)], order, exact=exact
-            )
-            self._lost = walk.lost
-            return found
+            return self._walked(table, order, turned=turned, exact=exact)
         if straight or sum(rows) <= _SPARSE or len(self.pivots) ** 2 <= _SPARSE:
             return self._listing.sums(p, order, exact=exact)
         numeric = exact and len(self.rows) < 5
+        advice = (
+            "pass digits=15 for a numeric answer" if numeric else "merge categories, or use gaussian_limit"
+        )
         raise LimitError(
-            f"a {len(self.rows)}×{len(self.columns)} table with the total {sum(rows):,} is over the limit: its "
-            f"contiguity matrices have rank {rank:,} (at most {RANK:,}) and take {arb(work).str(2, radius=False)} "
-            f"products (at most {WORK:.0e}); "
-            + (
-                "pass digits=15 for a numeric answer"
-                if numeric
-                else "merge categories, or use gaussian_limit"
-            )
+            f"a {len(self.rows)}×{len(self.columns)} table with the total {sum(rows):,} is over the limit: "
+            f"its contiguity matrices have rank {rank:,} (at most {RANK:,}) and take "
+            f"{arb(work).str(2, radius=False)} products (at most {WORK:.0e}); {advice}"
         )

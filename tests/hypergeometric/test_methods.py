@@ -142,10 +142,10 @@ def test_digits_agree_with_exact_values_on_large_tables(rows, columns, digits):
 
 
 def test_one_huge_row_among_small_ones():
-    table = ig.ContingencyTable([[900, 800, 700, 600], [1, 2, 1, 3], [2, 1, 1, 1]])
-    p = [[1, 2, 3, 4], [5, 1, 7, 2], [1, 9, 1, 3]]
+    table = ig.ContingencyTable([[3000, 3000, 3000, 3000], [1, 2, 1, 3], [2, 1, 1, 1]])
+    p = [[1, 1, 1, 1], [5, 5, 7, 2], [1, 9, 1, 3]]
     assert table.covariance(p) == table.covariance(p, method="dynamic")
-    assert close(table.covariance(p, digits=15), table.covariance(p))
+    assert close(table.covariance(p, digits=15, method="holonomic"), table.covariance(p))
 
 
 def test_extreme_weights_neither_underflow_nor_cancel():

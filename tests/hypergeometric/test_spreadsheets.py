@@ -88,6 +88,7 @@ def test_thousands(saved):
         (",a,b,c\nx,<5,7,9\ny,<5,8,6\n", "'<5'"),
         (",a,b\nx,1,2\ny,5,4\nTotal,6,7\n", "add up to 6"),
         (",a,b\nx,1,2\ny,5,4\n\n,a,b\nz,3,3\nw,1,1\n", "line 5"),
+        ("x,y,n\na,c,?\na,d,2\nb,c,3\nb,d,4\n", "line 2, field 3"),
         ("x,y,n\na,c,1\na,d,2\nb,C,3\nb,d,4\n", "no line gives the cell"),
     ],
 )
