@@ -6,6 +6,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from infogeo_sym.errors import (
+    ConvergenceError,
     DensityError,
     DivergenceError,
     DomainError,
@@ -37,6 +38,9 @@ _HOMES = {
     "geometry.legendre": ["Legendre"],
     "families.algorithms": ["boosting_round", "em", "gibbs_step", "mean_field"],
     "families.markov": ["MarkovEmbedding"],
+    "geometry.geodesics": ["Geodesic"],
+    "families.spectra": ["from_spectrum", "from_transfer_function"],
+    "families.arma": ["ar", "arma", "ma"],
     "families.files": ["load"],
     "proof.verdict": ["Verdict"],
     "hypergeometric": ["AHypergeometric", "ContingencyTable"],
@@ -70,6 +74,7 @@ if TYPE_CHECKING:
     from infogeo_sym.geometry.manifold import Manifold as Manifold
 
 __all__ = [
+    "ConvergenceError",
     "DensityError",
     "DivergenceError",
     "DomainError",

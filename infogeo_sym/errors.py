@@ -65,5 +65,9 @@ class PrecisionError(InfoGeoError):
     """A numeric method reached its ceiling before the digits asked were confirmed."""
 
 
+class ConvergenceError(PrecisionError):
+    """An iteration, such as a fit or a geodesic's search, did not converge."""
+
+
 class UnsupportedError(InfoGeoError):
     """The request is well posed, but this package has no sound way to answer it."""

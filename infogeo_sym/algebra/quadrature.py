@@ -8,7 +8,7 @@ centred on the scale at which its mass lies. The radius of a result is an estima
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -24,7 +24,31 @@ GUARD_BITS = 24
 DIVERGENT = 25  # in t; terms that still grow at e^(±3.6e10) of the scale are taken never to fall
 FARTHEST = 400  # reached only by tails that fall like a power of log x
 LEVELS = 11
-_OCTAVES = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 19, 24, 30, 38, 48, 64, 90, 128, 200, 400, 1000)
+_OCTAVES = (
+    0,
+    1,
+    2,
+    3,
+    4,
+    5,
+    6,
+    7,
+    8,
+    10,
+    12,
+    15,
+    19,
+    24,
+    30,
+    38,
+    48,
+    64,
+    90,
+    128,
+    200,
+    400,
+    *(10**k for k in range(3, 11)),
+)
 _budget: list[int] = []
 
 
@@ -104,11 +128,36 @@ class _Side:
             f, lambda: self.anchor() + self.direction * offset(), floor, extra=extra, accuracy=accuracy
         )
 
-    def height(self, f: Integrand, offset: arb) -> arb:
-        """The mass per unit of log offset."""
+    def height(self, f: Integrand, offset: arb) -> arb | None:
+        """The mass per unit of log offset; None where the integrand has no value."""
         values = self.sample(f, lambda: offset, arb(0), accuracy=8)
-        size = magnitude(values) if values else arb(0)
+        if values is None:
+            return None
+        size = magnitude(values)
         return (size * offset).mid() if size.rel_accuracy_bits() > 1 else arb(0)
+
+    def _outwards(self, f: Integrand, unit: arb, sign: int) -> dict[int, arb]:
+        """Heights by octave, until they fall for good. However small, heights that never fall mean divergence."""
+        heights, rising = {}, False
+        last = arb(0)
+        for k in _OCTAVES:
+            height = self.height(f, unit * arb(2) ** (sign * k))
+            if height is None and rising and k > 64:
+                break
+            height = heights[sign * k] = height or arb(0)
+            was_rising, rising, last = rising, bool(2 * height > last), height
+            if k >= 64 and not rising and not was_rising:
+                return heights
+        if rising:
+            raise DivergenceError(f"an integral diverges {self.place(sign)}")
+        return heights
+
+    def place(self, direction: int) -> str:
+        return (
+            "at infinity"
+            if direction > 0 and self.length is None
+            else f"at {self.anchor().str(6, radius=False)}"
+        )
 
     def survey(self, f: Integrand) -> list[arb]:
         """Find the scale of the mass, and return the offsets of peaks too narrow for a rule on that scale."""
@@ -116,22 +165,15 @@ class _Side:
         unit = top or arb(1)
         heights: dict[int, arb] = {}
 
-        def scan(octaves: Iterator[int]) -> None:
+        def scan(octaves: Iterable[int]) -> None:
             for k in octaves:
                 if k not in heights and (top is None or k <= 0):
-                    heights[k] = self.height(f, unit * arb(2) ** k)
+                    heights[k] = self.height(f, unit * arb(2) ** k) or arb(0)
 
-        def outwards(sign: int) -> Iterator[int]:
-            for k in _OCTAVES:
-                yield sign * k
-                last = [heights[sign * j] for j in _OCTAVES if j <= k and sign * j in heights][-4:]
-                if k >= 64 and all(a >= b for a, b in itertools.pairwise(last)):
-                    return
-
-        scan(outwards(1))
-        scan(outwards(-1))
+        for sign in (1, -1) if top is None else (-1,):
+            heights |= self._outwards(f, unit, sign)
         best = max(heights, key=heights.__getitem__)
-        scan(iter(range(best - 6, best + 7)))
+        scan(range(best - 6, best + 7))
         order = sorted(heights)
         best = max(order, key=heights.__getitem__)
         self.scale, self.mass, narrow = unit * arb(2) ** best, heights[best], []
@@ -140,7 +182,7 @@ class _Side:
                 reach = after + (k == after)
                 points = [unit * arb(2) ** j for j in (before, k, reach)]
                 ends = [heights[before], heights[k], heights[after] if k != after else arb(0)]
-                peak, height, sharp = climb(lambda offset: self.height(f, offset), points, ends)
+                peak, height, sharp = climb(lambda offset: self.height(f, offset) or arb(0), points, ends)
                 if top is None or peak < top:
                     narrow += [(peak, height)] if sharp else []
                     self.scale, self.mass = (peak, height) if height > self.mass else (self.scale, self.mass)
@@ -270,7 +312,7 @@ class _Rule:
 
     def begin(self, tolerance: arb, rough: arb) -> None:
         """Walk out in both directions until the terms are negligible."""
-        floor, where = tolerance * tolerance * rough, self.side.anchor().str(6, radius=False)
+        floor = tolerance * tolerance * rough
         for end, direction in enumerate((-1, 1)):
             last, growing, small = arb(0), False, False
             for k in itertools.count(end):
@@ -280,9 +322,9 @@ class _Rule:
                     self.reach[end], self._inner[end] = k, self.step * (k - 1) * direction
                     break
                 if values is None and k < 4:
-                    raise DomainError(f"an integrand is not a finite real number beside {where}")
+                    raise DomainError(f"an integrand is not a finite real number {self.side.place(-1)}")
                 if values is None:
-                    place = "at infinity" if direction > 0 and self.side.length is None else f"at {where}"
+                    place = self.side.place(direction)
                     if growing:
                         raise DivergenceError(f"an integral diverges {place}")
                     raise PrecisionError(f"an integral converges too slowly {place} to be evaluated")

@@ -102,21 +102,46 @@ def _through(old: Variable, generator: Generator) -> Change | None:
         inner = base.element if moves else exponent * (powers.log(base.element) if base.element else 1)  # type: ignore[assignment]
         if moves and exponent.support & old.mask:
             return None
+    change = _composed(old, generator.element, kind, inner, exponent)
+    if change is not None:
+        change.substitution.images[generator.index] = change.new.element
+    return change
+
+
+def _composed(old: Variable, value: Element, kind: str, inner: Element, exponent: Element) -> Change | None:
+    """v = `value`, which is a function of the given kind of `inner`, if that is linear."""
     line = old.line(inner)
-    sign = line and field.signs.of(line[1])
+    sign = line and inner.field.signs.of(line[1])
     if not line or not sign:
         return None
-    ends = [None if end is None else line[0] + line[1] * end for end in (old.low, old.high)][::sign]
-    outer = _outer(kind, ends[0], ends[1], exponent)
-    if outer is None:
+    low, high = [None if end is None else line[0] + line[1] * end for end in (old.low, old.high)][::sign]
+    if (outer := _outer(kind, low, high, exponent)) is None:
         return None
     images, direction, undo = outer
     ordered = images if sign > 0 else (images[1], images[0])
-    change = _change(
-        old, generator.element, ordered, sign * direction, lambda v: (undo(v) - line[0]) / line[1]
-    )
-    change.substitution.images[generator.index] = change.new.element
-    return change
+    return _change(old, value, ordered, sign * direction, lambda v: (undo(v) - line[0]) / line[1])
+
+
+def _joint_exponentials(term: Term, old: Variable, mask: int) -> Iterator[Candidate]:
+    """v = a product of powers that occur together, as 2^u and 5^u do in 10^u, and u^a and u^b in u^(a + b)."""
+    field = term.field
+    present = _union((term.weight, *term.factors))
+    holders = [term.weight, *(arg for g in field.members(present & old.mask) for arg in g.args)]
+    holders += [pole for factor in term.factors for pole, _ in old.poles(factor)]
+    for key in dict.fromkeys(key for holder in holders for key in holder.collect(mask) if len(key) > 1):
+        product = field.monomial(key)
+        logarithm = powers.log(product)
+        logs = field.members(logarithm.support & old.mask & ~old.bit)
+        if len(logs) == 1 and logs[0].kind == "log":
+            slope = logarithm.coefficients(logs[0].index)[-1]
+            change = (
+                None if slope.support & old.mask else _composed(old, product, "power", logs[0].args[0], slope)
+            )
+        else:
+            change = _composed(old, product, "exp", logarithm, field.one)
+        if change:
+            yield "inner", [change]
+            return
 
 
 def _outer(
@@ -178,6 +203,23 @@ def _angles(term: Term, old: Variable, generators: list[Generator]) -> Iterator[
         if b or turns > 1 or old.low != -pi:
             yield "rotation", [_rotation(old, pair, a, b, turns)]
             return
+    if any(g.power is not None for g in field.members(others)):
+        for sign, phase in ((1, field.zero), (-1, pi / 2)):  # v = sin u, then v = cos u
+            ends = [phase + end * sign for end in (old.low, old.high)]
+            if all(field.signs.is_nonnegative(pi / 2 + end * side) for end in ends for side in (1, -1)):
+                images = circular.sin(ends[0]), circular.sin(ends[1])
+                yield (
+                    "sine",
+                    [
+                        _change(
+                            old,
+                            ("sin", sign),
+                            images,
+                            sign,
+                            lambda v, s=sign, p=phase: (special.asin(v) - p) * s,
+                        )
+                    ],
+                )  # type: ignore[misc]
     if field.signs.is_nonnegative(old.low + pi) and field.signs.is_nonnegative(pi - old.high):
         halves = [circular.pair(end / 2) for end in (old.low, old.high)]
         low, high = (sine / cosine if cosine else None for cosine, sine in halves)
@@ -310,6 +352,14 @@ def _joined_power(old: Variable, n: int, factors: list[Element]) -> Change:
             move.images[next(bits(logs[0].support))] = powers.log(move(whole)) - field.sum(
                 map(move, logs[1:])
             )
+        raised: dict[Element, list[tuple[Generator, Element]]] = {}
+        for g in field.members(old.mask):
+            if g.kind == "power" and (g.args[1] in factors or -g.args[1] in factors):
+                raised.setdefault(g.args[0], []).append((g, g.args[1]))
+        for exponent, ((first, base), *others) in raised.items():
+            if len(others) + 1 == len(factors):
+                whole = powers.power(move(field.product([base, *(b for _, b in others)])), exponent)
+                move.images[first.index] = whole / field.product(move(g.element) for g, _ in others)
         return replace(change, substitution=move)
     return change
 
@@ -341,6 +391,7 @@ def candidates(term: Term, old: Variable) -> Iterator[Candidate]:
     curved = [g for g in simple if g.kind == "exp" and not old.line(g.args[0])]
     if len(curved) > 1 or any(g.kind not in _REMOVABLE for g in needed):
         return
+    yield from _joint_exponentials(term, old, sum(1 << g.index for g in simple if g.power is not None))
     through = [change for generator in reversed(simple) if (change := _through(old, generator))]
     inner = {g.args[-1] if g.power is None else g.power[0].element for g in simple}
     both_ends = len(inner) > 1 and old.low is not None and old.high is not None

@@ -23,7 +23,8 @@ KERNELS: tuple[Callable[[Shape, Record], list[Term]], ...] = (
     fourier.fourier,
 )
 DEPTH = 7
-ATTEMPTS = 60  # changes tried for one integrand; the catalogue's hardest success takes about a third
+ATTEMPTS = 40  # changes tried for one integrand; no success in the tests takes as many
+LARGEST_WEIGHT = 150  # terms
 _UNDOES = {("odds", "share"), ("share", "odds"), ("reciprocal", "reciprocal"), ("origin", "interval")}
 
 Route = Callable[[Term, Variable, Record], list[Term]]
@@ -94,7 +95,7 @@ def _search(
     term: Term, variable: Variable, record: Record, path: tuple[str, ...], allowed: float
 ) -> list[Term]:
     tangles = changes.essential(term, variable).bit_count()
-    if tangles > allowed:  # no change that helps makes more of them
+    if tangles > allowed or (path and term.weight.size > LARGEST_WEIGHT):  # no change that helps does either
         raise NotClosed
     with tentatively(record):
         shape = Shape.of(term, variable)

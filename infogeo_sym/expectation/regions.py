@@ -45,6 +45,10 @@ def root(factor: Element, symbol: sympy.Symbol) -> Element | None:
     """The zero of an element that is linear in the symbol, or in one logarithm, exponential or power of such."""
     ring = factor.field
     inner = ring.members(factor.support & ring.dependents(symbol))
+    if len(inner) > 1 and all(generator.kind == "log" for generator in inner):
+        slope = factor.top().coefficients(inner[0].index)[-1]
+        level = (powers.exp(factor.top() / slope) - 1).top()
+        return None if ring.members(level.support & ring.dependents(symbol))[1:] else root(level, symbol)
     line = factor.top().coefficients(inner[0].index) if len(inner) == 1 else []
     if (
         len(line) == 3
@@ -53,7 +57,7 @@ def root(factor: Element, symbol: sympy.Symbol) -> Element | None:
         and ring.signs.of(line[0] * line[2]) == -1
     ):
         side = ring.signs.of(inner[0].element)
-        return (side and powers.sqrt(-line[0] / line[2]) * side) or None
+        return powers.sqrt(-line[0] / line[2]) * side if side else None
     if len(line) != 2:
         return None
     generator, level = inner[0], -line[0] / line[1]

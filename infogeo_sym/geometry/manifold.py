@@ -253,3 +253,49 @@ class Manifold:
         from infogeo_sym.geometry.inference import bias
 
         return bias(self)
+
+    def geodesic(self, start: Any, end: Any = None, **options: Any) -> Any:
+        """The numeric α-geodesic to `end`, or with an initial `velocity`; call it with times for points."""
+        from infogeo_sym.geometry.geodesics import geodesic
+
+        return geodesic(self, start, end, **options)
+
+    def parallel_transport(self, tangent: Any, start: Any = None, end: Any = None, **options: Any) -> Any:
+        """A vector carried by ∇^(α) along the α-geodesic between two points, or `along` a curve."""
+        from infogeo_sym.geometry.geodesics import parallel_transport
+
+        return parallel_transport(self, tangent, start, end, **options)
+
+    def to_geomstats(self, *, constants: Any = None) -> Any:
+        """This manifold as a geomstats space, equipped with its metric."""
+        from infogeo_sym.geometry.geodesics import to_geomstats
+
+        return to_geomstats(self, constants=constants)
+
+    def cramer_rao(self, estimand: Any = None, other: Any = None, *, n: Any = 1) -> Tensor:
+        """The least covariance of an unbiased estimator from n draws, g⁻¹/n or J g⁻¹ Jᵀ/n."""
+        from infogeo_sym.geometry.inference import cramer_rao
+
+        return cramer_rao(self, estimand, other, n=n)
+
+    def jeffreys_prior(self, *, normalize: bool = False) -> Tensor:
+        """√det g; with `normalize`, divided by its integral."""
+        return self.alpha_parallel_prior(0, normalize=normalize)
+
+    def alpha_parallel_prior(self, alpha: Any = 0, *, normalize: bool = False) -> Tensor:
+        """The density that ∇^(α) preserves. If there is none, the error carries the `obstruction`."""
+        from infogeo_sym.geometry.inference import alpha_parallel_prior
+
+        return alpha_parallel_prior(self, alpha, normalize=normalize)
+
+    def embedding_curvature(self, alpha: Any = 1) -> tuple[Tensor, ...]:
+        """H^k_ab at [k][a, b] for a submanifold, with k an axis of the ambient manifold."""
+        from infogeo_sym.geometry.inference import embedding_curvature
+
+        return embedding_curvature(self, alpha)
+
+    def squared_embedding_curvature(self, alpha: Any = 1) -> Tensor:
+        """g^ac g^bd ⟨H_ab, H_cd⟩ for a submanifold."""
+        from infogeo_sym.geometry.inference import squared_embedding_curvature
+
+        return squared_embedding_curvature(self, alpha)

@@ -291,7 +291,9 @@ class Parser:
         raise self.fault(self.undeclared(word, called), token)
 
     def undeclared(self, word: str, called: bool) -> str:
-        choices = {name.lower(): name for name in [*(FUNCTIONS if called else CONSTANTS), *self.names]}
+        choices = {
+            name.lower(): name for name in [*reversed(FUNCTIONS if called else CONSTANTS), *self.names]
+        }
         near = (
             difflib.get_close_matches(word.lower(), [n.lower() for n in self.names], 1, 0.5)
             if not called
