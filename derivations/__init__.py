@@ -1,0 +1,1 @@
+"""The derivations book: statements of information geometry, each executed by the engine."""
