@@ -65,7 +65,7 @@ class Redo:
         shown = dict(zip(self.task.arguments, numbers, strict=True))
         for symbol, x in shown.items():
             if not math.isfinite(x):
-                raise DomainError(f"{symbol} = {x} is not a finite number", symbol=symbol)
+                raise DomainError(f"{symbol.name} = {x} is not a finite number", symbol=symbol)
         return {symbol: sympy.Rational(*x.as_integer_ratio()) for symbol, x in shown.items()}, shown
 
     def _values(self, numbers: Sequence[float], checked: bool) -> list[float]:

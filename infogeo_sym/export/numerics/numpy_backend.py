@@ -37,6 +37,7 @@ def build(task: Task, lenient: bool) -> Callable[..., Any]:
         refusal=InputError,
     )
     driver.point = scope["_point"]
+    scope["_point"].__qualname__ = "tensor"  # as Python's message for a missing argument shows it
     scope.update({f"_pack{k}": struct.Struct(f"={form}").pack_into for k, form in enumerate(formats)})
     scope.update(_convert=driver.__call__, _arrays=driver.arrays, _retry=driver.retry)
     return scope["_point"]

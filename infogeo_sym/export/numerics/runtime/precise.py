@@ -123,6 +123,8 @@ class Precise:
         """The nth derivative of a function in its first argument."""
 
         def derivative(s: Any, z: Any) -> Any:
+            if name == "zeta":  # at large s, differences would see only the first term
+                return _mp.zeta(s, z, n)
             return _mp.diff(lambda s: getattr(self, name)(s, z).middle, s, n)
 
         return self.apply(derivative, order, z)
