@@ -60,13 +60,20 @@ def _bessel(method: str) -> Callable[[arb, arb], arb]:
     return lambda order, z: getattr(z, method)(order)
 
 
+def _hard_bessel_k(order: arb, z: arb) -> bool:
+    """Where Arb's series cancel, and it falls back on an integration that takes seconds."""
+    return bool(abs(order) > LARGE_ORDER or (z > 20 and ctx.prec <= 4096))
+
+
 def _bessel_k(order: arb, z: arb, n: int = 0) -> arb:
     """∂ⁿK_ν(z)/∂νⁿ = ½∫ tⁿ exp(νt − z cosh t) dt, by the trapezoidal rule around the peak.
 
     Arb's own series take minutes once ν and z are both large. The radius is the gap to the rule of twice the step.
     """
-    if not n and (not abs(order) > LARGE_ORDER or z > order * order):
+    if not n and (not _hard_bessel_k(order, z) or z > order * order + ctx.prec):
         return z.bessel_k(order)
+    if n % 2 and order.is_zero():
+        return order
     if not (z > 0 and order.is_finite() and z.is_finite()):
         return NAN
     bits, peak = ctx.prec, (order / z).asinh().mid()
@@ -89,6 +96,11 @@ def _bessel_k(order: arb, z: arb, n: int = 0) -> arb:
         * top.mid().exp()
         / 2
     )
+
+
+def erfc(z: arb) -> arb:
+    """Far out, Arb's own erfc gives only a bound."""
+    return (z * z).gamma_upper(0.5) / arb.pi().sqrt() if z > 1000 else z.erfc()
 
 
 def _step(z: arb, at_zero: arb) -> arb:
@@ -137,7 +149,7 @@ def order_derivative(cls: type[OrderDerivative], count: arb, order: arb, z: arb)
     n, bits, plain = int(count.unique_fmpz()), ctx.prec, FUNCTIONS[cls.plain]
     if not (order.is_finite() and z.is_finite()):
         return NAN
-    if cls.plain is sympy.besselk and abs(order) > LARGE_ORDER:
+    if cls.plain is sympy.besselk and _hard_bessel_k(order, z):
         return _bessel_k(order, z, n)
     if cls.plain is sympy.zeta and order > bits and z > 0:  # differences would see only the first term
         count = int((z.upper() * 2).ceil().unique_fmpz()) + 3
@@ -176,8 +188,9 @@ CONSTANTS: dict[Any, Callable[[], Any]] = {
 _SAME_NAME = "exp log sin cos tan cot sec csc sinh cosh tanh coth sech csch asin acos atan asinh acosh atanh"
 FUNCTIONS: dict[Any, Callable[..., Any]] = {
     getattr(sympy, name): getattr(arb, name)
-    for name in [*_SAME_NAME.split(), "erf", "erfc", "erfi", "erfinv", "erfcinv", "gamma", "floor", "sinc"]
+    for name in [*_SAME_NAME.split(), "erf", "erfi", "erfinv", "erfcinv", "gamma", "floor", "sinc"]
 } | {
+    sympy.erfc: erfc,
     sympy.Abs: abs,
     sympy.sign: arb.sgn,
     sympy.re: operator.pos,

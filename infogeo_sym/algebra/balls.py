@@ -38,7 +38,7 @@ def inputs(program: Program, point: Point, nudge: fmpq | None = None) -> Inputs:
         return (
             x
             if nudge is None or symbol.is_integer
-            else x + (abs(x) or 1) * nudge * fmpq(7 + k * k, 11 + 3 * k)
+            else x + (1 if x.is_zero() else abs(x)) * nudge * fmpq(7 + k * k, 11 + 3 * k)
         )
 
     return lambda: [ball(k, symbol) for k, symbol in enumerate(program.symbols)]
@@ -139,9 +139,14 @@ def _limits(program: Program, point: Point, working: int) -> list[arb]:
     step = fmpq(1, 2 ** (working // 8))
     at, above, below, nearer = (program(inputs(program, point, n)) for n in (None, step, -step, step / 3))
     return [
-        value if value.is_finite() else a.union(b).union(c)
+        value if value.is_finite() else _widened(a.union(b).union(c))
         for value, a, b, c in zip(at, above, below, nearer, strict=True)
     ]
+
+
+def _widened(hull: arb) -> arb:
+    """At a kink, such as a point's distance from itself, the limit lies just beyond the values around it."""
+    return hull + arb(0, 4 * hull.rad())
 
 
 def to_mpf(value: arb) -> mpmath.mpf:

@@ -17,8 +17,12 @@ class Inversion:
     """The inverse and determinant of a square matrix or, if it is singular, a vector that it annuls."""
 
     inverse: list[list[Element]] | None
-    determinant: Element
+    pivots: list[Element]
     null_vector: list[Element] | None = None
+
+    @property
+    def determinant(self) -> Element:
+        return self.pivots[0].field.product(self.pivots)
 
 
 def invert(matrix: Matrix, is_nonzero: Callable[[Element], bool] = bool) -> Inversion:
@@ -30,7 +34,7 @@ def invert(matrix: Matrix, is_nonzero: Callable[[Element], bool] = bool) -> Inve
         at = next((i for i in candidates if is_nonzero(rows[i][k])), None)
         if at is None:
             null = [-rows[i][k] for i in range(k)] + [field.one] + [field.zero] * (n - k - 1)
-            return Inversion(None, field.zero, null)
+            return Inversion(None, [field.zero], null)
         rows[k], rows[at], order[k], order[at] = rows[at], rows[k], order[at], order[k]
         pivots.append(rows[k][k] if at == k else -rows[k][k])
         scale, rows[k][k] = rows[k][k] ** -1, field.one
@@ -42,7 +46,7 @@ def invert(matrix: Matrix, is_nonzero: Callable[[Element], bool] = bool) -> Inve
                     if entry:
                         row[j] = row[j] + weight * entry
     place = {original: now for now, original in enumerate(order)}
-    return Inversion([[row[place[j]] for j in range(n)] for row in rows], field.product(pivots))
+    return Inversion([[row[place[j]] for j in range(n)] for row in rows], pivots)
 
 
 def coordinates(elements: Sequence[Element], mask: int) -> list[dict[Monomial, Element]]:

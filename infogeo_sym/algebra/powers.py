@@ -225,14 +225,16 @@ def _transcendental(base: Base, exponent: Element) -> Element:
         near.append((field.one, base.element))
     found = combination(exponent, [e for e, _ in near]) if near else None
     weights = {k: Fraction(c.rational or 0) for k, c in (found or {}).items()}
-    if found and all(max(abs(w.numerator), w.denominator) <= HEIGHT for w in weights.values()):
+    top = limits.EXPONENT if base is EULER and exponent.size == 1 else HEIGHT  # for polynomials in exp(t)
+    if found and all(abs(w.numerator) <= top and w.denominator <= HEIGHT for w in weights.values()):
         result = field.product(
             _fractional_power(near[k][1], (base, near[k][0]), w) for k, w in weights.items()
         )
     else:
         lead = exponent.numerator.leading_coefficient()
         # An integer multiple is a power of the generator; a fraction of one would be a root.
-        multiple = int(lead.p) if exponent.size == 1 and abs(lead.p) <= HEIGHT else 1 if lead > 0 else -1
+        whole = exponent.size == 1 and abs(lead.p) <= (top if lead.q == 1 else HEIGHT)
+        multiple = int(lead.p) if whole else 1 if lead > 0 else -1
         generator = _new_power(base, exponent / multiple)
         met.append((exponent / multiple, generator))
         result = generator**multiple

@@ -70,7 +70,9 @@ class Program:
         if expr.is_Symbol:
             raise UnsupportedError(f"{expr} needs a value before the formula can be evaluated", symbol=expr)
         if expr.is_Add and (tail := as_erfc(expr)):
-            return self._emit(operator.mul, self._slot(tail[0]), self._emit(arb.erfc, self._slot(tail[1])))
+            return self._emit(
+                operator.mul, self._slot(tail[0]), self._emit(ball_functions.erfc, self._slot(tail[1]))
+            )
         if expr.is_Add or expr.is_Mul:
             slots = sorted(map(self._slot, expr.args), key=self._moving.__contains__)
             combine = operator.add if expr.is_Add else operator.mul

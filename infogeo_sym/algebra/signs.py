@@ -163,7 +163,19 @@ class Signs:
             if sign is not None and sign.strict:
                 return sign
             weak = weak or sign
-        return weak
+        return self._by_norm(poly) or weak
+
+    def _by_norm(self, poly: Element) -> Sign | None:
+        """a + b·√c has the sign of a if a² > b²c, and that of b if a² < b²c."""
+        for generator in reversed(self.field.members(poly.support)):
+            square = generator.element**2
+            if generator.kind in ("root", "abs") and not square.support >> generator.index & 1:
+                a, b = poly.coefficients(generator.index)
+                norm = a * a - b * b * square
+                side = self._sign(norm) if norm and a else None
+                lead = self._sign(a if side.value > 0 else b) if side and side.strict else None
+                return lead and Sign(lead.value, True)
+        return None
 
     def _extents(self, index: int) -> list[Range]:
         """The generator's own range, then the ranges that facts linear in it give."""

@@ -20,27 +20,22 @@ def scalar(chart: Chart, value: Element, *parts: Components) -> Components:
 def invert(g: Components) -> tuple[Components, Components]:
     """g^ij and det g. A singular metric is refused with a direction of length zero."""
     chart = g.chart
-    result = linear.invert([g.row(i, None) for i in chart.axes], is_nonzero)
-    if result.inverse is None:
-        assert result.null_vector is not None
-        direction = tuple(entry.expr for entry in result.null_vector)
-        along = " + ".join(
-            f"d/d{x}" if v == 1 else f"({v}) d/d{x}"
-            for v, x in zip(direction, chart.coordinates, strict=True)
-            if v != 0
-        )
-        certain = all(
-            proves_zero(chart.field.dot(zip(g.row(i, None), result.null_vector, strict=True)))
-            for i in chart.axes
-        )
-        raise SingularMetricError(
-            f"the metric {'is' if certain else 'seems, numerically, to be'} singular: the direction {along} has length zero, so there is no inverse, "
-            "connection or curvature; fix one parameter or reparametrise",
-            direction=direction,
-        )
-    rows = result.inverse
-    inverse = Components(chart, 2, lambda i, j: rows[i][j], symmetries.symmetric, g.conditions)
-    return inverse, scalar(chart, result.determinant, g)
+    matrix = [g.row(i, None) for i in chart.axes]
+    result = linear.invert(matrix, is_nonzero)
+    if (rows := result.inverse) is not None:
+        inverse = Components(chart, 2, lambda i, j: rows[i][j], symmetries.symmetric, g.conditions)
+        return inverse, Components(chart, 0, lambda: result.determinant, conditions=g.conditions)
+    null = result.null_vector or []
+    proved = all(proves_zero(chart.field.dot(zip(row, null, strict=True))) for row in matrix)
+    direction = tuple(entry.expr for entry in null)
+    parts = zip(direction, chart.coordinates, strict=True)
+    along = " + ".join(f"d/d{x}" if v == 1 else f"({v}) d/d{x}" for v, x in parts if v != 0)
+    raise SingularMetricError(
+        f"the metric {'is' if proved else 'seems, numerically, to be'} singular: the direction {along} "
+        "has length zero, so there is no inverse or curvature; fix one parameter or reparametrise",
+        direction=direction,
+        proved=proved,
+    )
 
 
 def derivative(t: Components, symmetry: Symmetry = symmetries.unsymmetric) -> Components:

@@ -9,7 +9,7 @@ import sympy
 
 from infogeo_sym.algebra import powers
 from infogeo_sym.algebra.lock import cached, exclusive, without_caches
-from infogeo_sym.errors import InputError
+from infogeo_sym.errors import InputError, SingularMetricError
 from infogeo_sym.export.formula import Label
 from infogeo_sym.geometry import formulas
 from infogeo_sym.geometry.chart import Chart
@@ -63,6 +63,15 @@ class Manifold:
     def g_inverse(self) -> Components:
         return self._inversion[0]
 
+    @property
+    def _determinant(self) -> Components:
+        try:
+            return self._inversion[1]
+        except SingularMetricError as singular:
+            if not vars(singular).get("proved"):
+                raise
+            return formulas.scalar(self.chart, self.chart.field.zero, self.g)
+
     @cached
     def _connections(self) -> dict[sympy.Expr, Connection]:
         return {}
@@ -101,13 +110,13 @@ class Manifold:
     @checkable
     def determinant(self) -> Tensor:
         """det g."""
-        return Tensor(self._inversion[1], Label("det_g"))
+        return Tensor(self._determinant, Label("det_g"))
 
     @checkable
     def volume_element(self) -> Tensor:
         """√|det g|."""
         return Tensor(
-            self._inversion[1].map(lambda det: powers.sqrt(powers.absolute(det))), Label("sqrt_det_g")
+            self._determinant.map(lambda det: powers.sqrt(powers.absolute(det))), Label("sqrt_det_g")
         )
 
     @exclusive
