@@ -153,6 +153,8 @@ class Growth:
             scale, shift = scale / c**power, shift - order * power
         terms = []
         for monomial, c in element.top().collect(moving).items():
+            if not all(self._branch(field.generators[index]) for index, _ in monomial):
+                continue
             parts = [(self.lead(field.generators[index].element), power) for index, power in monomial]
             terms.append(
                 (
@@ -163,7 +165,7 @@ class Growth:
         return terms
 
     def _largest(self, terms: list[Lead]) -> Lead:
-        c, order = terms[0]
+        c, order = terms[0] if terms else (self.field.zero, self.field.zero)
         for other, other_order in terms[1:]:
             gap = self._signed_limit(other_order - order)
             if isinstance(gap, Element):
@@ -176,6 +178,8 @@ class Growth:
 
     def lead(self, element: Element) -> Lead:
         """(c, L) with element ~ c·exp(L)."""
+        if not element:
+            raise UndecidedLimit("the formula is zero near that end")
         if not element.depends_on(self.symbol):
             return element, self.field.zero
         if element not in self._leads:
@@ -205,7 +209,29 @@ class Growth:
                 return self.lead(order)
             value = powers.log(c) + size
             return (value, self.field.zero) if is_nonzero(value) else self.lead(generator.args[0] - 1)
+        if isinstance(generator.expr, sympy.Piecewise):
+            return self.lead(self._branch(generator))
         return self._special(generator.expr)
+
+    def _branch(self, generator: Generator) -> Element:
+        """The generator itself or, if it is given in pieces, the one that holds for all large t."""
+        if generator.kind != "opaque" or not isinstance(generator.expr, sympy.Piecewise):
+            return generator.element
+        for value, when in generator.expr.args:
+            if self._eventually(when):
+                return self.field.convert(value)
+        raise UndecidedLimit("the formula is not defined near that end")
+
+    def _eventually(self, condition: sympy.Basic) -> bool:
+        """Whether a condition holds for all large t."""
+        if isinstance(condition, sympy.And | sympy.Or):
+            return (all if isinstance(condition, sympy.And) else any)(map(self._eventually, condition.args))
+        if isinstance(condition, sympy.Not):
+            return not self._eventually(condition.args[0])
+        if not condition.is_Relational:
+            return bool(condition)
+        gap = self.field.convert(condition.lhs - condition.rhs)
+        return bool(condition.func(self._sign(self.lead(gap)[0]) if gap else 0, 0))
 
     def _special(self, expr: sympy.Expr) -> Lead:
         field, kind = self.field, expr.func

@@ -48,7 +48,7 @@ class Problem:
 
     def hessian(self, state: State, frame: Array) -> Array:
         """In the frame, over the state's weight. Where the density has kinks, it is averaged over many of them."""
-        width = PROBE if self.objective.family.is_smooth else min(0.5, self.sample.counts.sum() ** -0.2) / 2
+        width = PROBE if self.objective.is_smooth else min(0.5, self.sample.counts.sum() ** -0.2) / 2
         rows = []
         for direction in frame.T:
             step = max(width, resolution(state.theta, frame) * 100)
@@ -81,7 +81,12 @@ def _escaped(start: Array, first: Array, theta: Array, frame: Array) -> bool:
 
 
 def descend(
-    problem: Problem, theta: Array, *, tolerance: float = TOLERANCE, hessian: Array | None = None
+    problem: Problem,
+    theta: Array,
+    *,
+    tolerance: float = TOLERANCE,
+    steps: int = STEPS,
+    hessian: Array | None = None,
 ) -> State:
     """Scoring steps of length at most 1, then BFGS. A `hessian` in the frame at θ starts BFGS at once."""
     state = problem.at(theta)
@@ -89,8 +94,8 @@ def descend(
         raise problem.failure(theta, "the score is not finite or gives the data no weight")
     frame, unit, identity = problem.frame(theta), state.weight, np.eye(len(theta))
     inverse = identity if hessian is None else np.linalg.inv(hessian)
-    smooth, first = problem.objective.family.is_smooth, frame
-    for _ in range(STEPS if smooth else STEPS // 4):
+    smooth, first = problem.objective.is_smooth, frame
+    for _ in range(steps if smooth else min(steps, STEPS // 4)):
         slope = state.gradient / unit @ frame
         length = float(np.linalg.norm(slope)) * unit / state.weight
         if length < max(tolerance, resolution(state.theta, frame)):

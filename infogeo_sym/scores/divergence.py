@@ -22,7 +22,7 @@ from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.tensor import Tensor
-from infogeo_sym.scores import functional, measures, verdicts
+from infogeo_sym.scores import functional, measures, vectors, verdicts
 from infogeo_sym.scores.diagonal import Diagonal, Moments
 from infogeo_sym.scores.functional import F, G, total
 from infogeo_sym.scores.inequalities import negative_point
@@ -109,7 +109,12 @@ class Divergence:
     @exclusive
     def divergence(self, f: Any, g: Any, *, on: Any = None) -> Tensor:
         """D(f, g), for two vectors, two measures, two points of the family `on`, or two formulas on the space `on`."""
-        return measures.value(self.divergence_formula, self.domain, f, g, on, "D")
+        return self._value(self.divergence_formula, sympy.S.Zero, (f, g), on, "D")
+
+    def _value(self, formula: Expr, equal: Expr, pair: tuple[Any, Any], on: Any, label: str) -> Tensor:
+        if on is None and all(map(reading.is_sequence, pair)):
+            return vectors.value(formula, equal, self.domain, pair, label)
+        return measures.value(formula, equal, self.domain, pair, on, label)
 
     @exclusive
     def geometry(self, family: Family) -> Manifold:

@@ -13,6 +13,7 @@ from infogeo_sym.algebra.zero import decide_zero
 from infogeo_sym.errors import StructureError
 from infogeo_sym.geometry import formulas
 from infogeo_sym.geometry.components import Components, Index, symmetric, unsymmetric
+from infogeo_sym.geometry.constructors import Given
 from infogeo_sym.scores import parcels
 from infogeo_sym.scores.diagonal import Diagonal, Moments, on_diagonal
 from infogeo_sym.scores.functional import F, G, mapped, slotted, total
@@ -69,7 +70,7 @@ class Estimator(Diagonal):
                     f"the score is not stationary in {self.moments.chart.coordinates[i]} at the true model, so it "
                     "is not proper and its estimator is not consistent; `is_proper()` gives a witness"
                 )
-        return formulas.invert(parcels.invertible(metric))[0]
+        return Given(parcels.invertible(metric)).g_inverse
 
     @cached
     def estimating_function(self) -> Components:
@@ -105,9 +106,8 @@ class Estimator(Diagonal):
 
     @cached
     def fisher_inverse(self) -> Components:
-        return formulas.invert(
-            parcels.invertible(self.moments.table(2, lambda i, j: self.moments(F, (i, j))))
-        )[0]
+        fisher = self.moments.table(2, lambda i, j: self.moments(F, (i, j)))
+        return Given(parcels.invertible(fisher)).g_inverse
 
 
 def estimating_equations(moments: Moments, formula: Expr) -> list[sympy.Eq]:

@@ -35,7 +35,8 @@ if TYPE_CHECKING:
 PILOT = 3000  # observations on which the start is found
 SHARES = (0.5, 0.75, 0.95, 1.0)  # a larger part is tried when ties leave a smaller one without an MLE
 REACH = 6.0  # a point is explained if its log-density is within this of the median: 3.5σ for a normal
-ROUGH = 1e-3
+ROUGH, COARSE = 0.02, 0.3  # lengths of the last step toward a start
+ROUGH_STEPS = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,26 +177,36 @@ def _starts(likelihood: Problem, guesses: list[Array]) -> Iterator[Array]:
             likelihood, sample=sample.where(distance <= sample.quantile(distance, share) * (1 + 1e-9))
         )
         theta = _best_guess(core, guesses, centres, scales)
+        # Half of the data has short tails, so its MLE may lie at an edge; a few steps are enough to widen from.
         theta, settled = _rough_fit(core, theta)
-        for _ in range(2 if settled and share < 1 else 0):
+        for _ in range(2 if share < 1 else 0):
             level = np.nan_to_num(
                 likelihood.objective.log_density(theta, core.constants, sample.columns), nan=-np.inf
             )
             kept = sample.where(level >= sample.quantile(level, 0.5) - REACH - len(centres) + 1)
-            theta, _ = _rough_fit(replace(core, sample=kept), theta)
+            theta, settled = _rough_fit(replace(core, sample=kept), theta)
         if settled or share == 1:
             yield theta
     yield from guesses[:2]
 
 
 def _rough_fit(problem: Problem, theta: Array) -> tuple[Array, bool]:
-    """The MLE and True, or the start and False if the likelihood has no maximum inside the family."""
+    """The MLE and True; or, if the likelihood has no maximum inside the family, a point on the way and False."""
     try:
-        state = descend(problem, theta, tolerance=ROUGH)
+        state = descend(problem, theta, tolerance=ROUGH, steps=ROUGH_STEPS)
+        frame = problem.frame(state.theta).T
+        if all(problem.at(probe) for probe in state.theta + 3 * ROUGH * np.vstack([frame, -frame])):
+            return state.theta, True
     except ConvergenceError:
-        return theta, False
-    probes = state.theta + 10 * ROUGH * np.vstack([frame := problem.frame(state.theta).T, -frame])
-    return (state.theta, True) if all(problem.at(probe) for probe in probes) else (theta, False)
+        pass  # reported by the False below, upon which the caller takes more of the data
+    return _short_of_the_edge(problem, theta), False
+
+
+def _short_of_the_edge(problem: Problem, theta: Array) -> Array:
+    try:
+        return descend(problem, theta, tolerance=COARSE, steps=ROUGH_STEPS).theta
+    except ConvergenceError:
+        return theta
 
 
 def _best_guess(core: Problem, guesses: list[Array], centres: Array, scales: Array) -> Array:

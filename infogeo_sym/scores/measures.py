@@ -1,4 +1,4 @@
-"""The value of a functional at two finite vectors, members of families or unnormalised measures."""
+"""The value of a functional at two members of families or unnormalised measures."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from typing import Any
 import sympy
 from sympy import Expr, Symbol
 
-from infogeo_sym import limits
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
 from infogeo_sym.algebra.domain import Domain, Range, describe
@@ -17,13 +16,12 @@ from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import trial_points
-from infogeo_sym.errors import DivergenceError, DomainError, InputError, LimitError, NegativeDensityError
+from infogeo_sym.errors import DivergenceError, DomainError, InputError, NegativeDensityError
 from infogeo_sym.expectation.integrator import Integrator, strongest
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.tensor import Tensor
-from infogeo_sym.scores.asymptotics import Growth, Infinite
-from infogeo_sym.scores.functional import F, G, Piece, adopted, evaluated, joined, mapped, pieces, substituted
+from infogeo_sym.scores.functional import F, G, Piece, adopted, evaluated, joined, mapped, pieces
 from infogeo_sym.syntax import reading
 from infogeo_sym.syntax.declarations import declare
 
@@ -41,10 +39,10 @@ class Measure:
     normalised: bool = False
 
     def __mul__(self, weight: Any) -> Measure:
-        factor = _entry(weight, reading.names_of(self.domain.symbols))
+        factor = entry(weight, reading.names_of(self.domain.symbols))
         if factor.has(*self.space):
             raise InputError("a measure can be scaled only by a constant; use `measure` for a new function")
-        return Measure(factor * self.density, self.space, _required(self.domain, [factor > 0], "a weight"))
+        return Measure(factor * self.density, self.space, required(self.domain, [factor > 0], "a weight"))
 
     __rmul__ = __mul__
 
@@ -56,7 +54,7 @@ class Measure:
         return f"<Measure {self.density} on {', '.join(f'{x} in {r}' for x, r in self.space.items())}>"
 
 
-def _entry(value: Any, names: dict[str, Symbol]) -> Expr:
+def entry(value: Any, names: dict[str, Symbol]) -> Expr:
     expr = reading.expression(value, names, invent=reading.real_symbol)
     if expr.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.I):
         raise InputError(f"expected a finite real number or a symbol, not {value!r}")
@@ -64,7 +62,7 @@ def _entry(value: Any, names: dict[str, Symbol]) -> Expr:
     return expr
 
 
-def _required(domain: Domain, conditions: Sequence[sympy.Basic], what: str) -> Domain:
+def required(domain: Domain, conditions: Sequence[sympy.Basic], what: str) -> Domain:
     """The part of a domain on which some inequalities hold; a bound on a lone symbol becomes its range."""
     for condition in conditions:
         if not condition.free_symbols:
@@ -116,7 +114,7 @@ def member(family: Family, point: Any = None) -> Measure:
     family = require_family(family)
     symbols, whole = (*family.coordinates, *family.constants), family.parameter_domain
     names = reading.names_of(symbols)
-    values = {} if point is None else reading.assignment(point, symbols, lambda v: _entry(v, names))
+    values = {} if point is None else reading.assignment(point, symbols, lambda v: entry(v, names))
     if point is not None and not isinstance(point, Mapping) and len(values) < family.dimension:
         raise InputError(f"a point needs a value for each of {', '.join(map(str, family.coordinates))}")
     if clash := [x for x in family.sample if x.name in names]:
@@ -134,7 +132,7 @@ def member(family: Family, point: Any = None) -> Measure:
     ]
     needed += [replace_symbols(c, values) for c in family.mass.conditions]
     space = {x: r.map(lambda end: replace_symbols(end, values)) for x, r in family.space.items()}
-    domain = _required(Domain(ranges), needed, "the point")
+    domain = required(Domain(ranges), needed, "the point")
     return Measure(replace_symbols(family.density, values), space, domain, normalised=True)
 
 
@@ -163,7 +161,7 @@ def _as_measure(value: Any, on: Any) -> Measure:
 
 def _strangers(value: Any, sample: Mapping[Any, Any]) -> list[Symbol]:
     names = {str(x) for x in sample}
-    return [s for s in symbols_of(_entry(value, {})) if s.name not in names]
+    return [s for s in symbols_of(entry(value, {})) if s.name not in names]
 
 
 def _aligned(first: Measure, second: Measure) -> tuple[Expr, Expr, Domain]:
@@ -193,16 +191,14 @@ def factors_of(piece: Piece, f: Expr, g: Expr) -> list[Expr]:
     return [*weights, *rest] or [sympy.S.One]
 
 
-def value(formula: Expr, own: Domain, first: Any, second: Any, on: Any, label: str) -> Tensor:
-    """A functional with parameters on `own`, at two vectors, measures or points of the family `on`."""
-    if on is None and reading.is_sequence(first) and reading.is_sequence(second):
-        return _at_vectors(formula, own, first, second, label)
+def value(formula: Expr, equal: Expr, own: Domain, pair: tuple[Any, Any], on: Any, label: str) -> Tensor:
+    """A functional with parameters on `own`, at two measures or points of the family `on`; `equal` if they are."""
+    first, second = pair
     one, other = _as_measure(first, on), _as_measure(second, on)
     f, g, host = _aligned(one, other)
     if clash := {x.name for x in one.space} & {s.name for s in own.symbols}:
         raise InputError(f"{min(clash)} is a sample variable here; choose another name in the score")
-    formula, domain = adopted(formula, own, host)
-    formula = substituted(formula, F, F) if f == g else mapped(formula)
+    formula, domain = adopted(mapped(equal if f == g else formula), own, host)
     chart = Chart(host.symbols, domain.symbols[len(host.symbols) :], domain.extended(one.space))
     field = chart.field
     integrator, conditions = Integrator(field, one.space), []
@@ -218,45 +214,12 @@ def value(formula: Expr, own: Domain, first: Any, second: Any, on: Any, label: s
         conditions.extend(found.conditions)
         return found.element * field.convert(piece.coefficient)
 
-    element = _finite(formula, field, integrate)
+    element = finite(formula, field, integrate)
     return Tensor.scalar(chart, element, label, strongest(field, conditions))
 
 
-def _finite(formula: Expr, field: Field, integrate: Callable[[Expr], Element]) -> Element:
+def finite(formula: Expr, field: Field, integrate: Callable[[Expr], Element]) -> Element:
     try:
         return evaluated(formula, field, integrate)
     except DomainError as error:
         raise DivergenceError(f"{formula} has no finite value at these two functions: {error}") from None
-
-
-def _at_vectors(formula: Expr, own: Domain, first: Any, second: Any, label: str) -> Tensor:
-    if len(first) != len(second) or not len(first):
-        raise InputError(f"the vectors need one length above zero, not {len(first)} and {len(second)}")
-    if len(first) > limits.OUTCOMES:
-        raise LimitError(f"the vectors have {len(first):,} entries; the limit is {limits.OUTCOMES:,}")
-    names = reading.names_of(own.symbols)
-    f, g = ([_entry(entry, names) for entry in vector] for vector in (first, second))
-    for entry in (*f, *g):
-        if entry.is_negative or (not entry.free_symbols and balls.sign_at(entry, {}) in (-1, None)):
-            raise NegativeDensityError(f"a vector has the entry {entry}; entries must be ≥ 0", witness=entry)
-    symbolic = [entry for entry in dict.fromkeys((*f, *g)) if entry.free_symbols]
-    positive = [sympy.Gt(e, 0, evaluate=False) for e in sorted(symbolic, key=lambda e: not e.is_Symbol)]
-    domain = _required(own, positive, "an entry")
-    others = domain.symbols[len(own.symbols) :]
-    chart = Chart(others, own.symbols, domain)
-    field = chart.field
-
-    def term(integrand: Expr, a: Element, b: Element) -> Element:
-        if a and b:
-            return field.substitution({F: a, G: b}).conversion(integrand)
-        growth = field.tables.get("growth") or field.tables.setdefault("growth", Growth(field))
-        small = 1 / growth.t
-        # A zero is a limit, so that 0·log 0 = 0.
-        found = growth.limit(field.substitution({F: a or small, G: b or small}).conversion(integrand))
-        if isinstance(found, Infinite):
-            raise DivergenceError(f"{integrand} is infinite where f = {a.expr} and g = {b.expr}")
-        return found
-
-    pairs = [(field.convert(a), field.convert(b)) for a, b in zip(f, g, strict=True)]
-    element = _finite(mapped(formula), field, lambda t: field.sum(term(t, a, b) for a, b in pairs))
-    return Tensor.scalar(chart, element, label)

@@ -10,7 +10,7 @@ import numpy as np
 import sympy
 from sympy import Expr
 
-from infogeo_sym.algebra.calculus import differentiate
+from infogeo_sym.algebra.calculus import differentiate, switches
 from infogeo_sym.algebra.domain import Domain
 from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.export.formula import Formula, Label
@@ -79,6 +79,7 @@ class Objective:
     def __init__(self, estimator: Estimator, formula: Expr) -> None:
         moments, family = estimator.moments, estimator.moments.family
         self.family, self.size = family, family.dimension
+        self.is_smooth = family.is_smooth or not switches(family.density)  # no kink moves
         (outer,), integrands = slotted(mapped(formula))
         data = {s: t / F for s, t in integrands.items() if t.has(F)}
         model = {s: t for s, t in integrands.items() if s not in data}

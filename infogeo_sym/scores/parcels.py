@@ -1,6 +1,7 @@
 """Large entries as single generators, so that the inverse and the sandwich of a matrix of them stay small.
 
-Expanded, the sandwich of the gamma family has thousands of terms and no more cancellation than this has.
+Expanded, the sandwich of the gamma family has thousands of terms and no more cancellation than this has. Unlike
+`Field.named`, a parcel stays closed under substitution, which every limit and every fixed point goes through.
 """
 
 from __future__ import annotations
@@ -17,7 +18,8 @@ from infogeo_sym.geometry.components import Components
 TERMS = 4000  # the estimated size of an expansion above which it is not made
 
 
-def _parcel(field: Field, expr: Expr) -> Element:
+def packed(field: Field, expr: Expr) -> Element:
+    """One generator for an expression, which is not looked into."""
     symbols = sorted(symbols_of(expr), key=field.index)
 
     def rebuild(target: Field, *images: Element) -> Element:
@@ -25,7 +27,7 @@ def _parcel(field: Field, expr: Expr) -> Element:
         if target.thorough:  # a proof may need what is inside
             return target.substitution(values).conversion(expr)
         moved = {s: image.expr for s, image in values.items() if image.expr != s}
-        return _parcel(target, replace_symbols(expr, moved))
+        return packed(target, replace_symbols(expr, moved))
 
     return field.generator(
         ("parcel", expr), "opaque", [*map(field.symbol, symbols)], lambda: expr, rebuild=rebuild
@@ -33,7 +35,7 @@ def _parcel(field: Field, expr: Expr) -> Element:
 
 
 def parcel(element: Element) -> Element:
-    return element if weight(element) == 1 else _parcel(element.field, element.expr)
+    return element if weight(element) == 1 else packed(element.field, element.expr)
 
 
 def weight(element: Element) -> int:

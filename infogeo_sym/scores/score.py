@@ -18,7 +18,7 @@ from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, needs
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.proof.verdict import Verdict
-from infogeo_sym.scores import functional, measures, parcels, tails, verdicts
+from infogeo_sym.scores import functional, parcels, tails, verdicts
 from infogeo_sym.scores.divergence import Divergence
 from infogeo_sym.scores.estimator import Estimator, estimating_equations
 from infogeo_sym.scores.functional import F, G, total
@@ -70,7 +70,7 @@ class Score(Divergence):
     @exclusive
     def score(self, f: Any, g: Any, *, on: Any = None) -> Tensor:
         """S(f, g), for two vectors, two measures, two points of the family `on`, or two formulas on the space `on`."""
-        return measures.value(self.formula, self.domain, f, g, on, "S")
+        return self._value(self.formula, self.entropy_formula, (f, g), on, "S")
 
     def __call__(self, f: Any, g: Any, *, on: Any = None) -> Tensor:
         return self.score(f, g, on=on)
@@ -78,7 +78,7 @@ class Score(Divergence):
     @exclusive
     def entropy(self, f: Any, *, on: Any = None) -> Tensor:
         """S(f, f). A family stands for its general member."""
-        return measures.value(self.entropy_formula, self.domain, f, f, on, "H")
+        return self._value(self.formula, self.entropy_formula, (f, f), on, "H")
 
     @cached
     def _propriety(self) -> Verdict:

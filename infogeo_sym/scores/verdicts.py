@@ -21,7 +21,7 @@ from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import excludes_zero, measure, proves_zero
 from infogeo_sym.proof.verdict import Verdict, Witness
-from infogeo_sym.scores.functional import F, G, STRETCH, mapped, on_densities, on_vectors, slotted, total
+from infogeo_sym.scores.functional import STRETCH, F, G, mapped, on_densities, on_vectors, slotted, total
 from infogeo_sym.syntax import reading
 
 Vector = tuple[Expr, ...]

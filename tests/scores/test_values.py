@@ -163,3 +163,16 @@ def test_members_must_lie_in_the_family_and_share_a_space(family):
         score(family("normal"), family("gamma"))
     with pytest.raises(ig.DivergenceError):
         score.entropy(("1/3", 1), on=family("gamma"))
+
+
+def test_long_vectors_of_floats():
+    f, g = np.random.default_rng(0).random((2, 200))
+    f[3] = 0
+    expected = np.log((g**1.3).sum()) / 1.3 - np.log(f @ g**0.3) / 0.3
+    assert float(ig.GammaScore(0.3)(f, g).evalf()) == pytest.approx(expected)
+    assert ig.PseudoSpherical(0.3).divergence(range(50), range(0, 150, 3)).expr == 0
+
+
+def test_an_abstract_phi_is_minus_one_at_one():
+    score = ig.Holder("phi(z)", "z", 1)
+    assert (score([1, 2], [1, 2]).expr, score.divergence([1, 2], [1, 2]).expr) == (-5, 0)
