@@ -17,11 +17,13 @@ from infogeo_sym.algebra.lock import cached, exclusive
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import trial_points
 from infogeo_sym.errors import DomainError, InputError, LimitError, StructureError
-from infogeo_sym.expectation.integrator import Integrator, positivity, strongest
+from infogeo_sym.expectation.integrator import Integrator, Value, positivity, strongest
 from infogeo_sym.families.residues import Polynomial, Ratio, Residues, reflections
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, symmetric
 from infogeo_sym.geometry.manifold import Manifold
+from infogeo_sym.geometry.points import Points, fresh
+from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.syntax import reading
 from infogeo_sym.syntax.declarations import declare
 
@@ -45,6 +47,26 @@ class System(Manifold):
         }
         conditions = strongest(chart.field, [c for value in values.values() for c in value.conditions])
         return Components.of(chart, {k: value.element for k, value in values.items()}, symmetric, conditions)
+
+    @exclusive
+    def kl(self, p: Any, q: Any) -> Tensor:
+        """KL(p‖q) per time step, (1/4π)∫ (S_p/S_q − 1 − log(S_p/S_q)) dω.
+
+        >>> from_transfer_function("1/(1 - a*z)", {"a": "(-1, 1)"}).kl("1/2", 0).expr
+        1/6
+        """
+        points = Points((self.chart, p), (self.chart, q))
+        value = self._divergence(points)
+        conditions = [c for k in (0, 1) for c in points.conditions(k, self.g.conditions)]
+        return Tensor.scalar(points.chart, value.element, "KL", [*conditions, *value.conditions])
+
+    def _divergence(self, points: Points) -> Value:
+        omega = sympy.Symbol(fresh(self.frequency.name, points.chart.names), real=True)
+        first, second = (
+            replace_symbols(self.spectrum, {**at, self.frequency: omega}) for at in points.values
+        )
+        integrator = Integrator(points.field, {omega: Range(-sympy.pi, sympy.pi)}, points.chart.coordinates)
+        return integrator.integrate(1 / (4 * sympy.pi), first / second - 1 - sympy.log(first / second))
 
     def derive_metric(self) -> Components:
         return self._moments(2, 1 / (4 * sympy.pi))
@@ -100,6 +122,30 @@ class RationalSystem(System):
                 value = ring.shifted(ring.times(ring.of(firsts[1]), value))
             terms.append(ring.pairing(value, last.top))
         return self.chart.field.sum(terms)
+
+    def _divergence(self, points: Points) -> Value:
+        """With S_p/S_q = r·|1 + z·u|², this is (r(1 + ⟨u, u⟩) − 1 − log r)/2."""
+        if any(power.integer is None for _, power in self.factors):
+            return super()._divergence(points)
+        field, z = points.field, points.field.local("z", Range())
+        quotient = field.product(
+            field.dot((points.at(k)(c), field.symbol(z) ** n) for n, c in enumerate(factor))
+            ** (power.integer * sign)
+            for factor, power in self.factors
+            for k, sign in ((0, 1), (1, -1))
+        )
+        u, energy = (quotient - 1) / field.symbol(z), field.zero
+        if u:
+            top, bottom = (part.coefficients(field.index(z)) for part in (u.top(), u.bottom()))
+            degree = max(len(top), len(bottom) - 1)
+            top, bottom = (
+                [c / bottom[0] for c in part] + [field.zero] * (size - len(part))
+                for part, size in ((top, degree), (bottom, degree + 1))
+            )
+            ring = Residues(tuple(bottom))
+            energy = ring.pairing(ring.of(Ratio(tuple(top), tuple(bottom))), tuple(top))
+        ratio = points.at(0)(self.gain) / points.at(1)(self.gain)
+        return Value((ratio * (1 + energy) - 1 - powers.log(ratio)) / 2)
 
     def derive_metric(self) -> Components:
         c = self._levels

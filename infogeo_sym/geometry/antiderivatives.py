@@ -107,7 +107,7 @@ def antiderivative(element: Element, x: sympy.Symbol, *, poles: bool = False) ->
     >>> from infogeo_sym.algebra.field import Field
     >>> t = sympy.Symbol("t", real=True)
     >>> antiderivative(Field().convert(t + 1 / (1 + t**2)), t).expr
-    (t**2 + 2*atan(t))/2
+    t**2/2 + atan(t)
     """
     field = element.field
     if not element.depends_on(x):

@@ -20,7 +20,7 @@ from infogeo_sym.algebra.calculus import replace_symbols, subexpressions
 from infogeo_sym.algebra.domain import Domain, describe
 from infogeo_sym.algebra.functions import OrderDerivative
 from infogeo_sym.algebra.lock import cached, exclusive
-from infogeo_sym.errors import DomainError, InputError, PrecisionError
+from infogeo_sym.errors import ConvergenceError, DomainError, InputError
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.points import parameter_domain
 from infogeo_sym.geometry.tensor import Tensor
@@ -32,10 +32,6 @@ if TYPE_CHECKING:
 Array = Any
 MOST_SECONDS = 30
 _FUNCTIONS: weakref.WeakKeyDictionary[Any, dict[Any, Callable[..., Array]]] = weakref.WeakKeyDictionary()
-
-
-class ConvergenceError(PrecisionError):
-    """No geodesic was found: none may exist inside the domain, or the solver ran out of steps."""
 
 
 def real(value: Any) -> float:

@@ -11,18 +11,18 @@ from scipy import integrate
 
 from infogeo_sym.algebra.calculus import differentiate
 from infogeo_sym.algebra.domain import Domain, describe
-from infogeo_sym.errors import DomainError, InputError, UnsupportedError
+from infogeo_sym.errors import ConvergenceError, DomainError, InputError, UnsupportedError
 from infogeo_sym.geometry import collocation, descent
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.collocation import Arc
-from infogeo_sym.geometry.flow import Array, ConvergenceError, Flow, fixed_constants, real, vector
+from infogeo_sym.geometry.flow import Array, Flow, fixed_constants, real, vector
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.syntax import reading
 
 if TYPE_CHECKING:
     from infogeo_sym.geometry.manifold import Manifold
 
-__all__ = ["ConvergenceError", "Geodesic", "geodesic", "parallel_transport", "to_geomstats"]
+__all__ = ["Geodesic", "geodesic", "parallel_transport", "to_geomstats"]
 
 MOST_STEPS = 3_000
 TOLERANCE = 1e-12
