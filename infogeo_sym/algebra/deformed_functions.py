@@ -12,6 +12,8 @@ from sympy.codegen.cfunctions import expm1, log1p
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.ball_functions import NAN
 
+# Heights of rationals past which a value stays unevaluated: SymPy takes exact powers and roots by factoring.
+LARGEST_ARGUMENT, LARGEST_PARAMETER = 10**12, 100
 MOST_FACTORS = 1_000  # of c_m, multiplied out as soon as m is a number
 
 
@@ -52,7 +54,11 @@ class Deformed(Typeset):
             return None
         floats = x.atoms(sympy.Float) | parameter.atoms(sympy.Float)
         if not floats:
-            return cls(x, parameter, evaluate=False)._eval_expand_func()
+            plain = cls(x, parameter, evaluate=False)
+            bounds = ((x, LARGEST_ARGUMENT), (parameter, LARGEST_PARAMETER))
+            if all(max(abs(r.p), r.q) <= most for value, most in bounds for r in value.atoms(sympy.Rational)):
+                return plain._eval_expand_func()
+            return plain._exceptional()
         bits = min(number._prec for number in floats)
         exact = cls(
             *(a.xreplace({f: sympy.Rational(f) for f in floats}) for a in (x, parameter)), evaluate=False
@@ -69,7 +75,8 @@ class Deformed(Typeset):
 
     def _eval_rewrite_as_Piecewise(self, *args: Expr, **_: Any) -> Expr:
         plain = self.func(*args, evaluate=False)
-        return plain._exceptional() or plain.in_elementary_terms()
+        special = plain._exceptional()
+        return plain.in_elementary_terms() if special is None else special
 
     def _eval_rewrite_as_Pow(self, *args: Expr, **_: Any) -> Expr:
         return self._eval_rewrite_as_Piecewise(*args)
@@ -82,10 +89,11 @@ class Deformed(Typeset):
             return None
         if any(arg.is_infinite for arg in self.args):
             return self._eval_expand_func()
-        return self._exceptional() or balls.as_float(self, prec)
+        special = self._exceptional()
+        return balls.as_float(self, prec) if special is None else special
 
     def _exceptional(self) -> Expr | None:
-        """The value, if it is infinite or there is none."""
+        """The value, if it is infinite or cut off, or there is none."""
         return S.NaN if self.classical is sympy.log and self.args[0].is_negative else None
 
     def latex_parts(self) -> tuple[str, Expr | None, tuple[Expr, ...]]:
@@ -99,7 +107,7 @@ class Deformed(Typeset):
 
 def _guarded(gap: Expr) -> Expr:
     """The gap, or 1 where it is zero: array code evaluates the branches that it does not use."""
-    return Piecewise((1, Eq(gap, 0)), (gap, True))
+    return gap + Piecewise((1, Eq(gap, 0)), (0, True))
 
 
 class log_q(Deformed):
@@ -159,7 +167,10 @@ class exp_q(Deformed):
         return Piecewise((bracket ** (1 / (1 - q)), bracket > 0), (0, q < 1), (S.Infinity, True))
 
     def _exceptional(self) -> Expr | None:
-        return S.Infinity if (self.args[1] - 1).is_positive and self.bracket.is_nonpositive else None
+        gap = self.args[1] - 1
+        if not self.bracket.is_nonpositive:
+            return None
+        return S.Infinity if gap.is_positive else S.Zero if gap.is_negative else None
 
     def for_floats(self) -> Expr:
         x, q = self.args

@@ -204,7 +204,9 @@ class Deformation:
 
     def escort_function(self, order: Any, p: Any) -> Expr:
         """P_m as a function of the density's value: P_0 = p and P_{m+1} = χ(p) dP_m/dp."""
-        return replace_symbols(self.weight(read_order(order)[0]), {P: self._read(p)})
+        weight, value = self.weight(read_order(order)[0]), self._read(p)
+        renames = value.is_Symbol and value not in self.constants
+        return weight.xreplace({P: value}) if renames else replace_symbols(weight, {P: value})
 
     @exclusive
     def escort(self, family: Any, order: Any = 1, *, normalize: bool = True) -> Escort:

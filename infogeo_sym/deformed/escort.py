@@ -155,7 +155,7 @@ class EscortManifold(Manifold):
         return Tensor(self.c, Label("C", order=self.order))
 
     @cached
-    def _inversion(self) -> tuple[Components, Components]:
+    def g_inverse(self) -> Components:
         """c_m cancels from the connections, which would then seem to exist where the metric is zero."""
         scale = _scale(self.setting, self._weights[0])
         if not scale:
@@ -164,9 +164,9 @@ class EscortManifold(Manifold):
                 "is no inverse, connection or curvature; take a lower order or another deformation",
                 direction=tuple(sympy.S(int(i == 0)) for i in self.chart.axes),
             )
-        inverse, determinant = formulas.invert(self.g)
+        inverse = formulas.inverse(self.g, self._inversion)
         needs = (*inverse.conditions, *nonvanishing(scale, self.chart, inverse.conditions))
-        return Components(self.chart, 2, lambda *index: inverse[index], symmetric, needs), determinant
+        return Components(self.chart, 2, lambda *index: inverse[index], symmetric, needs)
 
     @property
     @exclusive

@@ -16,7 +16,7 @@ from infogeo_sym.algebra.domain import Domain, Range
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError, InputError
-from infogeo_sym.expectation.integrator import Value, strongest
+from infogeo_sym.expectation.integrator import Value, positivity, strongest
 from infogeo_sym.families import information
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.chart import Chart
@@ -269,6 +269,19 @@ def termwise(powers: Sequence[Power], integrate: Callable[[Power], Value]) -> Va
     )
 
 
+def _decaying(family: Family, exponent: Element, value: Value) -> Value:
+    """An open integral of p^γ over an unbounded space, with the condition γ > 0.
+
+    Otherwise the integrand falls towards the mode and grows only far beyond it, where numerics may not look.
+    """
+    signs = exponent.field.signs
+    if signs.is_positive(exponent) or all(len(extent.ends) == 2 for extent in family.space.values()):
+        return value
+    if signs.is_nonnegative(-exponent):
+        raise DivergenceError(f"the density to the power {exponent.expr} does not decay in the tails")
+    return Value(value.element, (*value.conditions, *positivity([exponent])), value.steps)
+
+
 def _integrate(family: Family, weight: Element, factors: Sequence[Expr]) -> Value:
     """∫ weight(p) ∏ factors. A sum of powers goes to the routes term by term, as p^γ has the kernel that p has."""
     density, plain = family.density, without_cut_off(family.density)
@@ -277,7 +290,8 @@ def _integrate(family: Family, weight: Element, factors: Sequence[Expr]) -> Valu
     def one(exponent: Element, rest: Element) -> Value:
         others = [*([] if rest.integer == 1 else [replace_symbols(rest.expr, {P: plain})]), *factors]
         if support(density) is sympy.true:
-            return family.integrator.integrate(*(raised(density, exponent) or [sympy.S.One]), *others)
+            value = family.integrator.integrate(*(raised(density, exponent) or [sympy.S.One]), *others)
+            return value if value.is_closed else _decaying(family, exponent, value)
         # The density stands first, so that nothing else is looked at where it is zero.
         others = [*raised(plain, exponent - 1), *others]
         return family.integrator.closed(density, *others) or family.integrator.open(
