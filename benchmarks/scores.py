@@ -1,4 +1,4 @@
-"""Times of influence functions and of fits, in CPU seconds, beside plain SciPy. Run: python benchmarks/scores.py"""
+"""Times of influence functions and of fits, in CPU seconds, beside plain SciPy."""
 
 import time
 
@@ -17,7 +17,7 @@ def timed(call):
 
 
 def by_scipy(data):
-    """The gamma score of the normal family written out, by BFGS with its gradient from the median and the MAD."""
+    """The gamma score of the normal family written out, by BFGS from the median and the MAD."""
 
     def score(t):
         z = (data - t[0]) / np.exp(t[1])
@@ -63,9 +63,8 @@ def main():
             print(f"  n = {size:<8} {label:22} μ = {mu:7.4f}  σ = {sigma:7.4f} {seconds:6.2f}")
     data = data[::1000]
     old, new = (ig.GammaScore(GAMMA).fit(ig.catalog.normal(), x).values for x in (data, 7 - 1000 * data))
-    print(
-        f"equivariance under 7 − 1000x: relative error {np.max(abs(new / ([7, 0] + old * [-1000, 1000]) - 1)):.0e}"
-    )
+    error = np.max(abs(new / ([7, 0] + old * [-1000, 1000]) - 1))
+    print(f"equivariance under 7 − 1000x: relative error {error:.0e}")
 
 
 if __name__ == "__main__":

@@ -40,8 +40,8 @@ def influence(
 ) -> Any:
     """IF(x) of a score, a list of scores or a mapping from labels to scores, at one point of a family.
 
-    A colour is a score and a line style a coordinate; `component` picks one. `span` is the range of x, by default
-    the bulk of the density and as much again. The frame follows the other curves if one of them is the MLE's.
+    A colour is a score and a line style a coordinate; `component` picks one. `span` is the range of x,
+    by default the bulk of the density and as much again. The MLE's curve may leave the frame.
     """
     import numpy as np
 

@@ -52,7 +52,7 @@ class Sample:
 
 
 def read_columns(data: Any, variables: list[Symbol]) -> Array:
-    """A sequence, an array with a row for each observation, or a table with a column named for each variable."""
+    """A sequence, an array with a row for each observation, or a table with a column for each variable."""
     names = [x.name for x in variables]
     if isinstance(data, Mapping) or hasattr(data, "columns"):
         if all(name in data for name in names):

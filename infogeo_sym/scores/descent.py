@@ -1,4 +1,4 @@
-"""A local minimum by steps measured in the model's own metric, so that no result depends on the data's units."""
+"""A local minimum by steps measured in the model's own metric, so that the data's units do not matter."""
 
 from __future__ import annotations
 
@@ -31,8 +31,8 @@ class Problem:
         point = dict(zip((x.name for x in self.objective.family.coordinates), map(float, theta), strict=True))
         shown = ", ".join(f"{name} = {value:.6g}" for name, value in point.items())
         return ConvergenceError(
-            f"the fit did not converge: {why}, at {shown}. The score may have no minimum inside the family, as when "
-            "many observations are equal; try a smaller γ, another family, or `start`",
+            f"the fit did not converge: {why}, at {shown}. The score may have no minimum inside the family, "
+            "as when many observations are equal; try a smaller γ, another family, or `start`",
             point=point,
         )
 
@@ -47,7 +47,7 @@ class Problem:
         raise self.failure(theta, "the metric became singular")
 
     def hessian(self, state: State, frame: Array) -> Array:
-        """In the frame, over the state's weight. Where the density has kinks, it is averaged over many of them."""
+        """In the frame, over the state's weight. If the density has kinks, it averages over many."""
         width = PROBE if self.objective.is_smooth else min(0.5, self.sample.counts.sum() ** -0.2) / 2
         rows = []
         for direction in frame.T:
@@ -74,7 +74,7 @@ def _strained(problem: Problem, state: State, frame: Array) -> bool:
 
 
 def _escaped(start: Array, first: Array, theta: Array, frame: Array) -> bool:
-    """Whether one coordinate has grown until doubling it changes nothing, as Student's ν does on normal data."""
+    """Whether a coordinate has grown until doubling it changes nothing, as Student's ν may."""
     before, now = (np.hypot.reduce(np.linalg.inv(f), axis=0) for f in (first, frame))
     faded = now / before < 1e-3 * np.max(now / before)
     return bool(np.any(faded & (np.abs(theta) > 100 * np.abs(start)) & (np.abs(theta) * now < 1e-3)))
@@ -113,7 +113,7 @@ def descend(
         state, step = found
         change = state.gradient / unit @ frame - slope
         if (
-            max(length, np.linalg.norm(step)) > NEAR
+            max(length, float(np.linalg.norm(step))) > NEAR
             or not 0.5 < unit / state.weight < 2
             or _strained(problem, state, frame)
         ):

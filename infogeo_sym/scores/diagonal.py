@@ -12,13 +12,14 @@ from collections.abc import Callable, Iterable, Sequence
 
 import sympy
 from sympy import Expr, Symbol
+from sympy.core.function import AppliedUndef
 from sympy.utilities.iterables import multiset_partitions
 
 from infogeo_sym.algebra.calculus import differentiate, replace_symbols
 from infogeo_sym.algebra.domain import Domain
 from infogeo_sym.algebra.lock import cached
 from infogeo_sym.algebra.ring import Element
-from infogeo_sym.errors import DivergenceError, InputError
+from infogeo_sym.errors import DivergenceError, InputError, UnsupportedError
 from infogeo_sym.expectation.integrator import Integrator, Value, strongest
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.chart import Chart
@@ -98,7 +99,7 @@ class Moments:
     def table(
         self, rank: int, component: Callable[..., Element], symmetry: Symmetry = symmetric, *needs: Components
     ) -> Components:
-        """All components at once, with the conditions of the integrals that they take, and those of `needs`."""
+        """All components at once, with the conditions of the integrals that they take and of `needs`."""
         outer, self._conditions = self._conditions, [c for part in needs for c in part.conditions]
         try:
             indices = itertools.product(self.chart.axes, repeat=rank)
@@ -120,6 +121,11 @@ class Diagonal:
     def __init__(self, moments: Moments, formula: Expr) -> None:
         self.moments, self.field = moments, moments.field
         self.formula = mapped(moments.adopt(formula))
+        if undefined := [call for call in self.formula.atoms(AppliedUndef) if call.has(F, G)]:
+            raise UnsupportedError(
+                f"put a definite function for {min(call.name for call in undefined)}; only the φ of a Hölder "
+                "score may stay abstract here"
+            )
         (self.outer,), self.integrands = slotted(self.formula)
         self._totals = {slot: substituted(total(t), F, F) for slot, t in self.integrands.items()}
         self._slopes: dict[tuple[Symbol, ...], Expr] = {}

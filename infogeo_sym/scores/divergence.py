@@ -1,4 +1,4 @@
-"""A divergence between nonnegative functions: its values, the geometry that it induces and its invariances."""
+"""A divergence between nonnegative functions: its values, its geometry and its invariances."""
 
 from __future__ import annotations
 
@@ -108,7 +108,7 @@ class Divergence:
 
     @exclusive
     def divergence(self, f: Any, g: Any, *, on: Any = None) -> Tensor:
-        """D(f, g), for two vectors, two measures, two points of the family `on`, or two formulas on the space `on`."""
+        """D(f, g), for two vectors, measures, points of the family `on`, or formulas on the space `on`."""
         return self._value(self.divergence_formula, sympy.S.Zero, (f, g), on, "D")
 
     def _value(self, formula: Expr, equal: Expr, pair: tuple[Any, Any], on: Any, label: str) -> Tensor:
@@ -120,13 +120,13 @@ class Divergence:
     def geometry(self, family: Family) -> Manifold:
         """The manifold with g = −∂∂′D and C = ∂∂∂′D − ∂′∂′∂D; `connection(1)` is that of the first slot.
 
-        The convention is that of `from_divergence`, so KL gives the Fisher metric and minus the usual cubic form.
+        As in `from_divergence`, KL gives the Fisher metric and minus the usual cubic form.
         """
         return InducedGeometry(self, family)
 
     @exclusive
     def affine_invariance(self, scale: Any = "sigma") -> Invariance:
-        """Whether D(p, q) = h·D(p′, q′) under y = (x − μ)/σ, with h as `.factor`. In ℝⁿ, σ is the determinant."""
+        """Whether D(p, q) = h·D(p′, q′) under y = (x − μ)/σ, with h as `.factor`. In ℝⁿ, read det σ."""
         sigma = functional.symbol_named(scale, "the scale")
         if sigma.name in reading.names_of(self.domain.symbols):
             raise InputError(f"{sigma} is a symbol of this score; pass another name as `scale`")
@@ -139,9 +139,9 @@ class Divergence:
 
     @exclusive
     def is_invariant_under(self, old: Any, new: Any, *, relative: bool = False) -> Invariance:
-        """Whether D is the same after a change of variable, or if `relative` the same up to a constant factor.
+        """Whether D is the same after a change of variable, or if `relative` up to a constant factor.
 
-        `old` gives the old variable, or a list of them, in terms of the `new` ones, which map to their ranges.
+        `old` gives the old variable, or a list of them, in the `new` ones, which map to their ranges.
         """
         parts = list(old) if reading.is_sequence(old) else [old]
         declared = declare(new, given=tuple(parts))
@@ -196,7 +196,7 @@ def _cells(ranges: Mapping[Symbol, Range]) -> list[dict[Symbol, tuple[Expr, Expr
 
 
 def convex(function: Any, variable: Any, where: Any, name: str) -> tuple[Expr, Domain]:
-    """A user's function in `VARIABLE` and its parameters' domain; one that is seen not to be convex is refused."""
+    """A user's function in `VARIABLE` and its parameters' domain; it is refused if seen not to be convex."""
     expr = functional.read(function, {variable: VARIABLE})
     domain = functional.parameter_domain(replace_symbols(expr, {VARIABLE: F}), where=where)
     second = differentiate(differentiate(expr, VARIABLE), VARIABLE)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, Symbol
 
-from infogeo_sym.algebra.calculus import differentiate
+from infogeo_sym.algebra.calculus import differentiate, replace_symbols
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached
 from infogeo_sym.algebra.ring import Element
@@ -42,7 +42,7 @@ class Estimator(Diagonal):
 
     @cached
     def _terms(self) -> list[dict[Feature, Element]]:
-        """ψ_i = −∂/∂ε ∂′_i S((1 − ε)p + εδ_x, p), as coefficients of features whose means are then taken off."""
+        """ψ_i = −∂/∂ε ∂′_i S((1 − ε)p + εδ_x, p), as coefficients of features, before centring."""
         found = []
         data = {s: t / F for s, t in self.integrands.items() if t.has(F)}
         for i in self.moments.chart.axes:
@@ -67,8 +67,8 @@ class Estimator(Diagonal):
         for i in self.moments.chart.axes:
             if decide_zero(self.variation((G, i)), count=2).witness is not None:
                 raise StructureError(
-                    f"the score is not stationary in {self.moments.chart.coordinates[i]} at the true model, so it "
-                    "is not proper and its estimator is not consistent; `is_proper()` gives a witness"
+                    f"the score is not stationary in {self.moments.chart.coordinates[i]} at the true model, "
+                    "so it is not proper and its estimator is not consistent; correct its formula"
                 )
         return Given(parcels.invertible(metric)).g_inverse
 
@@ -128,7 +128,9 @@ def estimating_equations(moments: Moments, formula: Expr) -> list[sympy.Eq]:
     used = frozenset().union(*(slope.free_symbols for slope in slopes.values()))
     values = {slot: slot_value(t) for slot, t in integrands.items() if slot in used}
     sides = [
-        sympy.Add(*(slopes[slot].xreplace(values) * slot_value(t, i) for slot, t in integrands.items()))
+        sympy.Add(
+            *(replace_symbols(slopes[slot], values) * slot_value(t, i) for slot, t in integrands.items())
+        )
         for i in moments.chart.axes
     ]
     return [sympy.Eq(side, 0, evaluate=False) for side in sides]

@@ -41,7 +41,7 @@ ROUGH_STEPS = 80
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A minimum-score estimate. `covariance` is the data's own sandwich, so it holds when the model is wrong."""
+    """A minimum-score estimate. `covariance` is the data's own sandwich, so it does not assume the model."""
 
     names: tuple[str, ...]
     values: Array
@@ -156,7 +156,7 @@ def _guesses(family: Family, fixed: Mapping[Any, Any]) -> list[Array]:
 
 
 def _check_support(problem: Problem, guesses: list[Array], columns: Array) -> None:
-    """Refuse observations at which a density that is given in pieces, or on a simplex, is zero whatever θ is."""
+    """Refuse observations at which a density given in pieces, or on a simplex, is zero whatever θ is."""
     family = problem.objective.family
     plain = not switches(family.density) and not any(
         end.has(*family.sample) for extent in family.space.values() for end in extent.ends
@@ -177,7 +177,7 @@ def _starts(likelihood: Problem, guesses: list[Array]) -> Iterator[Array]:
             likelihood, sample=sample.where(distance <= sample.quantile(distance, share) * (1 + 1e-9))
         )
         theta = _best_guess(core, guesses, centres, scales)
-        # Half of the data has short tails, so its MLE may lie at an edge; a few steps are enough to widen from.
+        # Half of the data has short tails, so its MLE may lie at an edge; a few steps will do to widen from.
         theta, settled = _rough_fit(core, theta)
         for _ in range(2 if share < 1 else 0):
             level = np.nan_to_num(
@@ -191,7 +191,7 @@ def _starts(likelihood: Problem, guesses: list[Array]) -> Iterator[Array]:
 
 
 def _rough_fit(problem: Problem, theta: Array) -> tuple[Array, bool]:
-    """The MLE and True; or, if the likelihood has no maximum inside the family, a point on the way and False."""
+    """The MLE and True; or, if there is no maximum inside the family, a point on the way and False."""
     try:
         state = descend(problem, theta, tolerance=ROUGH, steps=ROUGH_STEPS)
         frame = problem.frame(state.theta).T
@@ -210,7 +210,7 @@ def _short_of_the_edge(problem: Problem, theta: Array) -> Array:
 
 
 def _best_guess(core: Problem, guesses: list[Array], centres: Array, scales: Array) -> Array:
-    """The likeliest point found by putting the data's centres and scales, in a few forms, for each coordinate."""
+    """The likeliest point with the data's centres and scales, in a few forms, as its coordinates."""
     with np.errstate(all="ignore"):
         sizes = np.concatenate([np.abs(centres), scales])
         forms = np.concatenate([centres, scales, scales**2, 1 / sizes, np.log(sizes), [1.0]])

@@ -40,7 +40,7 @@ class total(sympy.Function):
 
 @dataclass(frozen=True)
 class Piece:
-    """coefficient · f^a g^b |dx/dy|^c · rest. The rest is a product of logarithms unless the integrand is whole."""
+    """coefficient · f^a g^b |dx/dy|^c · rest. The rest is logarithms, unless the integrand stays whole."""
 
     coefficient: Expr
     exponents: tuple[Expr, ...]
@@ -83,7 +83,7 @@ def pieces(integrand: Expr) -> tuple[Piece, ...]:
         for piece in found
         for part in Mul.make_args(piece.rest)
     )
-    if len(found) < 2 or (plain and not any(sum(piece.exponents[:2]).is_nonpositive for piece in found)):
+    if len(found) < 2 or (plain and not any(Add(*piece.exponents[:2]).is_nonpositive for piece in found)):
         return found
     return (_piece(integrand),)
 
@@ -192,7 +192,7 @@ def joined(first: Domain, second: Domain) -> Domain:
 
 
 def adopted(formula: Expr, own: Domain, host: Domain) -> tuple[Expr, Domain]:
-    """A formula and the joint domain, with each of its parameters standing for the host's of the same name."""
+    """A formula and the joint domain, with each parameter standing for the host's of the same name."""
     names = reading.names_of(host.symbols)
     twins = {s: names[s.name] for s in own.symbols if s.name in names}
     return formula.xreplace(twins), joined(host, own.renamed(twins))

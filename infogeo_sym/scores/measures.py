@@ -110,7 +110,7 @@ def measure(function: Any, sample: Any, parameters: Any = None, *, where: Any = 
 
 @exclusive
 def member(family: Family, point: Any = None) -> Measure:
-    """The density of a family at a point: numbers or symbols for its coordinates, and then for any constants."""
+    """The density of a family at a point: numbers or symbols for its coordinates and then any constants."""
     family = require_family(family)
     symbols, whole = (*family.coordinates, *family.constants), family.parameter_domain
     names = reading.names_of(symbols)
@@ -187,12 +187,16 @@ def factors_of(piece: Piece, f: Expr, g: Expr) -> list[Expr]:
         if power != 0
     ]
     images = {F: f, G: g} | {sympy.log(s): sympy.log(d, evaluate=False) for s, d in ((F, f), (G, g))}
-    rest = [part.xreplace(images) for part in sympy.Mul.make_args(piece.rest) if part != 1]
+    rest = [
+        replace_symbols(part, {F: f, G: g}) if part.has(sympy.Derivative) else part.xreplace(images)
+        for part in sympy.Mul.make_args(piece.rest)
+        if part != 1
+    ]
     return [*weights, *rest] or [sympy.S.One]
 
 
 def value(formula: Expr, equal: Expr, own: Domain, pair: tuple[Any, Any], on: Any, label: str) -> Tensor:
-    """A functional with parameters on `own`, at two measures or points of the family `on`; `equal` if they are."""
+    """A functional with parameters on `own`, at two measures or points of `on`; `equal` if they are."""
     first, second = pair
     one, other = _as_measure(first, on), _as_measure(second, on)
     f, g, host = _aligned(one, other)
@@ -201,7 +205,7 @@ def value(formula: Expr, equal: Expr, own: Domain, pair: tuple[Any, Any], on: An
     formula, domain = adopted(mapped(equal if f == g else formula), own, host)
     chart = Chart(host.symbols, domain.symbols[len(host.symbols) :], domain.extended(one.space))
     field = chart.field
-    integrator, conditions = Integrator(field, one.space), []
+    integrator, conditions = Integrator(field, one.space), list[sympy.Basic]()
 
     def integrate(integrand: Expr) -> Element:
         if (integrand == F and one.normalised) or (integrand == G and other.normalised):

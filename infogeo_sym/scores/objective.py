@@ -1,4 +1,4 @@
-"""S(data, p_θ) and its gradient in floating point, from the exported log-density, scores and model integrals."""
+"""S(data, p_θ) and its gradient in floating point, from the exported log p, scores and integrals."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ NOTHING = -(10**300)  # stands for log 0, which an exported function may not ret
 
 
 def logarithm(expr: Expr) -> Expr:
-    """log|expr| as a sum. It keeps differences such as x − μ as they were typed, which a normal form expands."""
+    """log|expr| as a sum. It keeps a difference such as x − μ as typed, which a normal form expands."""
     if expr.is_Mul:
         return sympy.Add(*map(logarithm, expr.args))
     if isinstance(expr, sympy.exp):

@@ -1,7 +1,7 @@
 """Large entries as single generators, so that the inverse and the sandwich of a matrix of them stay small.
 
-Expanded, the sandwich of the gamma family has thousands of terms and no more cancellation than this has. Unlike
-`Field.named`, a parcel stays closed under substitution, which every limit and every fixed point goes through.
+Expanded, the sandwich of the gamma family has thousands of terms and no more cancellation than this has.
+Unlike `Field.named`, a parcel stays closed under substitution, which every limit goes through.
 """
 
 from __future__ import annotations

@@ -81,7 +81,7 @@ class Profile:
             if not heavy.size:
                 break
             edges = x[np.clip([heavy - 1, heavy + 1], 0, len(x) - 1)]
-            grid, x = x, self.inside(x, np.linspace(*edges, 41).ravel())
+            grid, x = x, self.inside(x, np.linspace(edges[0], edges[1], 41).ravel())
             if len(x) == len(grid):
                 break
         else:
@@ -109,7 +109,7 @@ class Profile:
         padded = np.concatenate([[-1], y, [-1]])
         tops = np.flatnonzero((y > padded[:-2]) & (y >= padded[2:]))
         found = []
-        for k in sorted(tops, key=lambda k: -y[k])[:6]:
+        for k in sorted(tops.tolist(), key=lambda k: -y[k])[:6]:
             near, heights = x, y
             for _ in range(12):
                 near = self.inside(np.linspace(near[max(k - 1, 0)], near[min(k + 1, len(near) - 1)], 21))

@@ -157,7 +157,8 @@ def _tangent(potential: Expr) -> Expr:
     (outer,), integrands = functional.slotted(potential)
     values = {slot: total(t) for slot, t in integrands.items()}
     slopes = [
-        (differentiate(outer, slot).xreplace(values), differentiate(t, G)) for slot, t in integrands.items()
+        (replace_symbols(differentiate(outer, slot), values), differentiate(t, G))
+        for slot, t in integrands.items()
     ]
     return -potential - sympy.Add(*(weight * (total(F * u) - total(G * u)) for weight, u in slopes if u != 0))
 

@@ -16,6 +16,7 @@ from infogeo_sym.errors import InputError, StructureError
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, needs
+from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.proof.verdict import Verdict
 from infogeo_sym.scores import functional, parcels, tails, verdicts
@@ -69,7 +70,7 @@ class Score(Divergence):
 
     @exclusive
     def score(self, f: Any, g: Any, *, on: Any = None) -> Tensor:
-        """S(f, g), for two vectors, two measures, two points of the family `on`, or two formulas on the space `on`."""
+        """S(f, g), for two vectors, measures, points of the family `on`, or formulas on the space `on`."""
         return self._value(self.formula, self.entropy_formula, (f, g), on, "S")
 
     def __call__(self, f: Any, g: Any, *, on: Any = None) -> Tensor:
@@ -98,7 +99,7 @@ class Score(Divergence):
 
     @exclusive
     def is_equivalent(self, other: Score) -> Verdict:
-        """Whether, on densities, one score is an increasing function of the other; they then have one estimator."""
+        """Whether, on densities, each is an increasing function of the other, so that they estimate alike."""
         if not isinstance(other, Score):
             raise InputError(f"a score can be equivalent only to a score, not to {type(other).__name__}")
         return verdicts.equivalence(
@@ -107,7 +108,7 @@ class Score(Divergence):
 
     @exclusive
     def is_scale_insensitive(self) -> Verdict:
-        """Whether S(λp, q) ≥ S(λp, p) for all λ > 0 and all densities, so that losing mass to outliers biases nothing."""
+        """Whether S(λp, q) ≥ S(λp, p) for all λ > 0 and all densities: mass lost to outliers biases nothing."""
         claim, weight = "S(λp, q) ≥ S(λp, p) for all λ > 0", sympy.Symbol("⟨λ⟩", positive=True)
         scaled = functional.substituted(self.formula, weight * F, G)
         if (
@@ -119,6 +120,18 @@ class Score(Divergence):
             self.formula, self.domain, claim, [Rational(1, 2), Rational(2), Rational(1)]
         )
 
+    def _refuse_improper(self) -> None:
+        if witness := self.is_proper().witness:
+            raise StructureError(
+                f"the score is not proper, so it has no geometry and estimates nothing: {witness}",
+                witness=witness,
+            )
+
+    def geometry(self, family: Family) -> Manifold:
+        """The geometry that S(f, g) − S(f, f) induces on a family; see `Divergence.geometry`."""
+        self._refuse_improper()
+        return super().geometry(family)
+
     @cached
     def _estimators(self) -> dict[Family, Estimator]:
         return {}
@@ -128,10 +141,7 @@ class Score(Divergence):
         """What has been derived so far of the estimator on a family."""
         moments = self.moments(family)
         if family not in self._estimators:
-            if witness := self.is_proper().witness:
-                raise StructureError(
-                    f"the score is not proper, so it estimates nothing: {witness}", witness=witness
-                )
+            self._refuse_improper()
             self._estimators[family] = Estimator(moments, self.near_diagonal(2))
         return self._estimators[family]
 
@@ -158,7 +168,8 @@ class Score(Divergence):
     def estimating_function(self, family: Family) -> Tensor:
         """ψ_i(x) = −∂/∂ε ∂S((1 − ε)p + εδ_x, p_θ)/∂θ_i at the model, up to a positive factor free of x.
 
-        The estimator solves mean(ψ) = 0 exactly for a Bregman score and its equivalents, and to first order for others.
+        The estimator solves mean(ψ) = 0 exactly for a Bregman score and its equivalents, and to first
+        order for others.
         """
         return Tensor(self.estimator(family).estimating_function, "psi", "d")
 
@@ -174,9 +185,10 @@ class Score(Divergence):
     def influence_at_infinity(
         self, family: Family, end: Any = None, *, at: Any = None, where: Any = None
     ) -> sympy.ImmutableDenseNDimArray:
-        """The limit of each component of IF as x tends to `end`, by default an infinite end of the sample space.
+        """The limit of each component of IF as x tends to `end`, by default the space's infinite ends.
 
-        `end` may be ±oo or a finite end. `at` fixes some symbols and `where` narrows them, if the limit depends on them.
+        `end` may be ±oo or a finite end. If the limit depends on some symbols, `at` fixes them and
+        `where` narrows them.
         """
         return tails.Tails(self.estimator(family), at, where).limit(end)
 
@@ -191,7 +203,7 @@ class Score(Divergence):
     ) -> Sensitivity:
         """sup_x of the Euclidean norm of IF(x), or of |IF| in one `component`.
 
-        It is exact if it is infinite or its critical points solve quadratics, and else numeric at the point `at`.
+        It is exact if it is infinite or its critical points solve quadratics; else numeric, at the point `at`.
         """
         return sensitivity(tails.Tails(self.estimator(family), at, where), component)
 
@@ -202,7 +214,7 @@ class Score(Divergence):
 
     @exclusive
     def efficiency(self, family: Family, *, joint: bool = False) -> Tensor:
-        """The MLE's asymptotic variance over this estimator's, for each coordinate; if `joint`, (det g⁻¹/det V)^(1/n)."""
+        """The MLE's variance over this estimator's, by coordinate; if `joint`, (det g⁻¹/det V)^(1/n)."""
         estimator = self.estimator(family)
         best, actual = estimator.fisher_inverse, estimator.variance
         if parcels.heaviest(actual) ** 2 > parcels.TERMS:  # a divisor is factored, and that is slow

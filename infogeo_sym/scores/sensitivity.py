@@ -100,7 +100,7 @@ def _never_vanishes(limit: Infinite) -> bool:
 
 
 def _critical_points(tails: Tails, elements: list[Element]) -> list[Element] | None:
-    """Every point inside the space at which the norm may have a maximum, or None if they are not all known."""
+    """Every point inside the space at which the norm may have a maximum; None if not all are known."""
     field, ((x, extent),) = tails.field, tails.space.items()
     span = extent.map(field.convert)
     if extent.integer:

@@ -143,7 +143,7 @@ class Tails:
             )
         if reason:
             return Verdict("undecided", CLAIM, reason=reason)
-        return Verdict("proved", CLAIM, scope=self.point and f"at {describe(self.point)}" or "")
+        return Verdict("proved", CLAIM, scope=f"at {describe(self.point)}" if self.point else "")
 
     def _witness(
         self, found: Element | Infinite, size: Element, point: Mapping[Symbol, Any], words: str

@@ -51,7 +51,7 @@ def _at_zeros(integrand: Expr, a: Expr, b: Expr, own: Domain) -> Expr:
 
 
 def value(formula: Expr, equal: Expr, own: Domain, pair: tuple[Any, Any], label: str) -> Tensor:
-    """A functional with parameters on `own` at two vectors; `equal` if they are. Symbolic entries are positive."""
+    """A functional with parameters on `own` at two vectors; `equal` if they are. Symbols are positive."""
     f, g = _read(pair, own)
     symbolic = sorted((e for e in dict.fromkeys((*f, *g)) if e.free_symbols), key=lambda e: not e.is_Symbol)
     domain = required(own, [sympy.Gt(e, 0, evaluate=False) for e in symbolic], "an entry")

@@ -1,6 +1,7 @@
-"""Verdicts on scores and divergences. A proof treats each distinct ⟨T⟩ as a free variable; a witness is a pair of vectors.
+"""Verdicts on scores and divergences.
 
-A vector stands for a step density on cells of volume 1, so a witness holds on a continuous space too.
+A proof treats each distinct ⟨T⟩ as a free variable; a witness is a pair of vectors. A vector stands for a
+step density on cells of volume 1, so a witness holds on a continuous space too.
 """
 
 from __future__ import annotations
@@ -227,7 +228,7 @@ def impropriety(
 
 
 def pushed(formula: Expr, stretch: Expr, domain: Domain) -> Expr:
-    """The functional of the densities stretch·f and stretch·g in the new variable, by totals in the old one."""
+    """The functional of stretch·f and stretch·g in the new variable, by totals in the old one."""
     ring = Field(domain)
 
     def change(integrand: Expr) -> Expr:
