@@ -31,7 +31,6 @@ def systems():
     for p, q, coordinates in [
         (2, 2, "roots"),
         (2, 2, "coefficients"),
-        (3, 2, "roots"),
         (4, 0, "coefficients"),
     ]:
 

@@ -31,7 +31,7 @@ MOST_DEGREE = 60  # of one irreducible factor in z
 
 
 class System(Manifold):
-    """A family of power spectra S(ω), by the integrals that define g and C. `spectrum` is S in `frequency`."""
+    """Power spectra S(ω), by the integrals that define g and C. `spectrum` is S in `frequency`."""
 
     def __init__(self, chart: Chart, spectrum: sympy.Expr, frequency: sympy.Symbol) -> None:
         super().__init__(chart)
@@ -130,7 +130,7 @@ class RationalSystem(System):
         field, z = points.field, points.field.local("z", Range())
         quotient = field.product(
             field.dot((points.at(k)(c), field.symbol(z) ** n) for n, c in enumerate(factor))
-            ** (power.integer * sign)
+            ** ((power.integer or 0) * sign)
             for factor, power in self.factors
             for k, sign in ((0, 1), (1, -1))
         )
@@ -174,8 +174,8 @@ def _read(formula: Any, variable: Any, parameters: Any, constants: Any, where: A
 
 
 def _polynomials(chart: Chart, expr: sympy.Expr, z: sympy.Symbol) -> list[tuple[Polynomial, Element]] | None:
-    """The factors of `expr` as polynomials in z with their exponents, if the exponents of those with z are fixed."""
-    field, found = chart.field, []
+    """The factors of `expr` as polynomials in z with fixed exponents, if it has that form."""
+    field, found = chart.field, list[tuple[Polynomial, Element]]()
     for part in sympy.Mul.make_args(expr):
         base, exponent = part.as_base_exp() if part.has(z) else (part, sympy.S.One)
         if exponent.has(z, *chart.coordinates):
@@ -314,7 +314,8 @@ def _by_integrals(chart: Chart, spectrum: sympy.Expr, omega: sympy.Symbol) -> Sy
             at = {**point, omega: angle}
             if balls.sign_at(spectrum, at) in (-1, None):
                 raise DomainError(
-                    f"a spectrum is positive, but this one is not at {describe(at)}; narrow the ranges, or add `where`"
+                    f"a spectrum is positive, but this one is not at {describe(at)}; "
+                    "narrow the ranges, or add `where`"
                 )
             if mirrored != spectrum and balls.sign_at(spectrum - mirrored, at) != 0:
                 raise StructureError(

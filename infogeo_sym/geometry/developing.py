@@ -238,7 +238,7 @@ class _Search:
                 yield f
 
     def polynomials(self, known: list[Element]) -> Iterator[Element]:
-        """The solutions that are a quadratic in the coordinates times a known one, or times the conformal factor."""
+        """The solutions that are a quadratic times a known one, or times the conformal factor."""
         field, n = self.field, len(self.x)
         if n > MOST_POLYNOMIAL_DIMENSION:
             return
@@ -263,7 +263,7 @@ class _Search:
 def _rational_roots(
     constant: np.ndarray, straight: np.ndarray, left: np.ndarray, right: np.ndarray
 ) -> Iterator[tuple[Fraction, ...]]:
-    """Simple rational c with constant + c·straight + (c·left)(c·right) = 0, by Gauss–Newton from many starts."""
+    """Simple rational roots of constant + c·straight + (c·left)(c·right), by Gauss–Newton."""
     count, seen = len(straight), set()
     starts = [row * size for size in (0.5, -1, 1, -0.5) for row in np.eye(count)]
 

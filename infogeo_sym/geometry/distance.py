@@ -200,13 +200,14 @@ def distance(manifold: Manifold, p: Any, q: Any, *, method: str = "auto") -> Ten
     if method == "exact":
         raise UnsupportedError(
             "no formula for this distance was found: one needs a line, a space of constant curvature or a "
-            'product of those, on a domain that holds its geodesics; leave out method="exact" for a numeric value'
+            "product of those, on a domain that holds its geodesics; "
+            'leave out method="exact" for a numeric value'
         )
     return numeric
 
 
 def distance_function(manifold: Manifold) -> Callable[..., Any]:
-    """f(*p, *q, *constants) on arrays of floats: the formula if one holds for every pair, or else the solver."""
+    """f(*p, *q, *constants) on floats: the formula if one holds for every pair, or else the solver."""
     ends = [[sympy.Dummy(f"{x.name}{k}", **x.assumptions0) for x in manifold.coordinates] for k in (1, 2)]
     result = distance(manifold, *ends)
     if result.components.conditions and result.is_closed_form:

@@ -7,6 +7,7 @@ doubt gives False, and the caller then checks the one geodesic that it needs.
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Callable, Sequence
 
@@ -45,9 +46,8 @@ def is_convex(models: Sequence[Model], domain: Domain, coordinates: Sequence[sym
     for point in points if shaping else [domain.reference]:
         fixed = {c: point[c] for c in constants}
         ranges = {
-            x: domain.range_of(x).map(lambda end, fixed=fixed: replace_symbols(end, fixed))
-            for x in coordinates
-        }  # type: ignore[misc]
+            x: domain.range_of(x).map(functools.partial(replace_symbols, values=fixed)) for x in coordinates
+        }
         where = tuple(c.xreplace(fixed) for c in domain.where if c.has(*coordinates))
         walls = [Wall(replace_symbols(w.function, fixed), w.kind) for model in models for w in model.walls]
         unbounded = [replace_symbols(f, fixed) for model in models for f in model.unbounded]

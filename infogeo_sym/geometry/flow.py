@@ -205,13 +205,13 @@ class Flow:
         margins = np.concatenate([[np.inf], self.margin(positions(times)), [np.inf]])
         middle = margins[1:-1]
         dips = (middle < margins[:-2]) & (middle <= margins[2:]) & (middle < 0.5 * middle.max())
-        for k in np.flatnonzero(dips | (middle <= 0)):
+        for k in np.flatnonzero(dips | (middle <= 0)).tolist():
             before, after = times[max(k - 1, 0)], times[min(k + 1, 256)]
             for _ in range(9):
                 near = np.linspace(before, after, 33)
                 values = self.margin(positions(near))
                 broken = values <= 0
-                j = broken.argmax() if broken.any() else values.argmin()
+                j = int(broken.argmax() if broken.any() else values.argmin())
                 before, after = near[max(j - 1, 0)], near[j if broken.any() else min(j + 1, 32)]
             if broken.any():
                 return float(before)

@@ -30,7 +30,7 @@ Path = Callable[[Array], tuple[Array, Array]]  # times to straightened positions
 
 
 def quietly(function: Callable[..., Any]) -> Any:
-    """A trial step may overflow or leave the domain. It then gives NaN and is refused, so NumPy need not warn."""
+    """A trial step that overflows or leaves the domain gives NaN and is refused, so NumPy need not warn."""
 
     @functools.wraps(function)
     def quiet(*args: Any, **kwargs: Any) -> Any:
@@ -41,7 +41,7 @@ def quietly(function: Callable[..., Any]) -> Any:
 
 
 class Geodesic:
-    """A solution of ξ″^k + Γ^(α)k_ij ξ′^i ξ′^j = 0 for times from 0 to `time`. Call it with times for points."""
+    """A solution of ξ″^k + Γ^(α)k_ij ξ′^i ξ′^j = 0 for times from 0 to `time`. Call it for points."""
 
     def __init__(self, flow: Flow, path: Path, time: float) -> None:
         self._flow, self._path, self.time = flow, path, time
@@ -88,7 +88,7 @@ class Geodesic:
         return abs(value)
 
     def transport(self, tangent: Any, *, alpha: Any = None, t: Any = None) -> Array:
-        """A vector carried from the start to the time t (the end) by ∇^(alpha), by default the geodesic's own."""
+        """A vector carried from the start to the time t by ∇^(alpha); by default, to the end by its own α."""
         flow = self._flow if alpha is None else Flow(self.manifold, self._flow.constants, alpha)
         return _transport(flow, self._path, tangent, self.time if t is None else float(self._times(t)))
 
@@ -107,7 +107,7 @@ def _solve(
     """Dormand and Prince's method: the solution as far as it got, and "finished", "failed" or "running"."""
     first = min(abs(time), 0.01 / max(np.abs(slope(0.0, state) * TOLERANCE / floor).max() * 1e-2, 1e-300))
     solver = integrate.DOP853(slope, 0.0, state, time, rtol=TOLERANCE, atol=floor, first_step=first)
-    times, pieces = [0.0], []
+    times, pieces = [0.0], list[Any]()
     while solver.status == "running" and len(pieces) < MOST_STEPS:
         solver.step()
         if solver.status != "failed":
@@ -161,7 +161,8 @@ def _shoot(flow: Flow, p: Array, velocity: Array, time: float, stop: bool) -> Ge
     near = describe({x: f"{v:.6g}" for x, v in zip(flow.manifold.coordinates, part.end, strict=True)})
     if status == "failed":
         raise DomainError(
-            f"the geodesic leaves the domain, or the range of floats, at about t = {reached:.6g}, near {near}; "
+            f"the geodesic leaves the domain, or the range of floats, at about t = {reached:.6g}, "
+            f"near {near}; "
             'shorten the velocity or the time, or pass at_edge="stop"',
             time=reached,
         )
@@ -202,9 +203,9 @@ def join(flow: Flow, p: Array, q: Array) -> Arc:
         )
     if arc is None:
         raise ConvergenceError(
-            f"no {'shortest ' * (flow.alpha == 0)}geodesic with α = {flow.alpha} was found between these points "
-            "inside the domain: the path may run into its edge, or be too long to resolve; widen the "
-            "ranges, or take points that are nearer"
+            f"no {'shortest ' * (flow.alpha == 0)}geodesic with α = {flow.alpha} was found between "
+            "these points inside the domain: the path may run into its edge, or be too long to resolve; "
+            "widen the ranges, or take points that are nearer"
         )
     return arc
 
@@ -220,7 +221,7 @@ def geodesic(
     constants: Any = None,
     at_edge: str = "raise",
 ) -> Geodesic:
-    """The α-geodesic from `start` that reaches `end` at time 1, or that leaves with `velocity` for a `time` (1).
+    """The α-geodesic from `start` that reaches `end` at time 1, or leaves with `velocity` for a `time`.
 
     One that leaves the domain raises a `DomainError` with that `time`; with at_edge="stop" it ends there.
 
@@ -268,6 +269,7 @@ def _transport(flow: Flow, path: Path, tangent: Any, time: float) -> Array:
             )
         if status == "running":
             raise ConvergenceError(f"{MOST_STEPS:,} steps carried the vector only to t = {reached:.8g}")
+        assert solution is not None
         carried = solution(time)
     return carried * flow.place(end)[1]
 
@@ -318,7 +320,7 @@ def parallel_transport(
 
 
 def to_geomstats(manifold: Manifold, *, constants: Any = None) -> Any:
-    """The manifold as a geomstats space whose `.metric` is g, for geomstats' means, clustering and regression."""
+    """The manifold as a geomstats space whose `.metric` is g, for geomstats' algorithms."""
     try:
         from infogeo_sym.geometry.geomstats_adapter import Space
     except ImportError as error:

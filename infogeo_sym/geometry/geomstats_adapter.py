@@ -52,7 +52,7 @@ class Space(VectorSpaceOpenSet):
         raise DomainError("no point of the domain was found at these constants")
 
     def projection(self, point: Array, atol: float = gs.atol) -> Array:
-        """A point of the domain stays; any other is clipped to the ranges, then drawn in until it is inside."""
+        """A point outside the domain is clipped to the ranges, then drawn in until it is inside."""
         x = np.array(point, dtype=float)
         for index in np.ndindex(x.shape[:-1]):
             if not self.flow.contains(x[index]):

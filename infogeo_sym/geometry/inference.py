@@ -71,7 +71,7 @@ def cramer_rao(manifold: Manifold, estimand: Any = None, other: Any = None, *, n
 
 @exclusive
 def prior_obstruction(manifold: Manifold) -> Tensor:
-    """dT_ij = ∂_i T_j − ∂_j T_i for T_i = C_ijk g^jk. α-parallel priors exist for α ≠ 0 just if it vanishes."""
+    """dT_ij = ∂_i T_j − ∂_j T_i for T_i = C_ijk g^jk. It obstructs α-parallel priors for α ≠ 0."""
     trace = _trace_of_cubic(manifold)
 
     def curl(i: int, j: int) -> Element:
@@ -120,8 +120,9 @@ def _potential_of_trace(manifold: Manifold) -> Element:
         entry = f"dT[{chart.coordinates[i]}, {chart.coordinates[j]}]"
         if test.status == "nonzero":
             raise StructureError(
-                f"there is no α-parallel prior for α ≠ 0: T_i = C_ijk g^jk is not closed, since {entry} is not "
-                f"zero at {describe(test.witness or {})}; Jeffreys' prior (α = 0) always exists",
+                f"there is no α-parallel prior for α ≠ 0: T_i = C_ijk g^jk is not closed, since "
+                f"{entry} is not zero at {describe(test.witness or {})}; "
+                "Jeffreys' prior (α = 0) always exists",
                 obstruction=curl,
                 witness=test.witness,
             )

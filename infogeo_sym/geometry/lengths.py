@@ -93,7 +93,9 @@ class Length:
             v = [slope(s.mid()) * place[1] for slope, place in zip(slopes, places, strict=True)]
             with precision(bits):
                 g = self._values(metric, [place[0].mid() for place in places])
-            total += weight * sum(g[i * n + j] * v[i] * v[j] for i in range(n) for j in range(n)).sqrt()
+            total += (
+                weight * sum((g[i * n + j] * v[i] * v[j] for i in range(n) for j in range(n)), arb(0)).sqrt()
+            )
         return total
 
     def _correction(self, path: list[arb_poly], degree: int) -> Array | None:
@@ -165,9 +167,8 @@ class Length:
                 if value.is_finite() and (best := max(best, value.rel_accuracy_bits())) >= bits:
                     return value
                 before = now
-        raise PrecisionError(
-            f"only {max(int(best * math.log10(2)) - 2, 0)} digits of this numeric distance were confirmed; ask for fewer"
-        )
+        digits = max(int(best * math.log10(2)) - 2, 0)
+        raise PrecisionError(f"only {digits} digits of this numeric distance were confirmed; ask for fewer")
 
 
 def _bent(path: list[arb_poly], bump: Array) -> list[arb_poly]:

@@ -24,7 +24,7 @@ from infogeo_sym.syntax import reading
 
 
 def as_typed(field: Field, expr: sympy.Expr) -> Element:
-    """An element that is shown and evaluated as it stands; the normal form would write acosh as a logarithm."""
+    """An element that is shown as it stands; the normal form would write acosh as a logarithm."""
     if expr.is_Rational:
         return field.convert(expr)
     kind = "integral" if expr.has(sympy.Integral, sympy.Sum) else "opaque"
@@ -32,7 +32,7 @@ def as_typed(field: Field, expr: sympy.Expr) -> Element:
 
 
 class Solved(sympy.Function):
-    """`numeric_distance(p…, q…, constants…)`. Each manifold has its own subclass, which knows how to `solve`."""
+    """`numeric_distance(p…, q…, constants…)`. Each distance has a subclass that can `solve` it."""
 
     is_real = is_nonnegative = is_implicit = True
     solve: Callable[[tuple[sympy.Expr, ...], int], arb]
@@ -67,7 +67,7 @@ class NumericDistance(Tensor):
             *(p[c] for c in manifold.constants),
         )
         self._length = functools.lru_cache(64)(self._solved)
-        function = type(Solved)("numeric_distance", (Solved,), {"solve": staticmethod(self._ball)})
+        function = sympy.FunctionClass("numeric_distance", (Solved,), {"solve": staticmethod(self._ball)})
         value = as_typed(points.field, function(*self._arguments))
         super().__init__(Components.of(points.chart, {(): value}, conditions=conditions), "d")
 
@@ -90,7 +90,7 @@ class NumericDistance(Tensor):
         return arb(0) if arguments[:n] == arguments[n : 2 * n] else self._length(arguments).ball(bits)
 
     def confirms(self, formula: sympy.Expr) -> bool:
-        """Whether a geodesic inside the domain has the length that a formula gives, for points that are numbers."""
+        """Whether a geodesic inside the domain has the length that a formula in numbers gives."""
         try:
             found = self._length(self._arguments).estimate()
         except PrecisionError:  # unconfirmed; the numeric distance says why when it is evaluated

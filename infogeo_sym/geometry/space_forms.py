@@ -21,7 +21,7 @@ Gram = tuple[tuple[Expr, ...], ...]
 
 @dataclass(frozen=True)
 class Wall:
-    """Convex regions: either side of any "level" or of the "zero" set, above a "floor" ≥ 0, or under a "ceiling"."""
+    """Convex are: each side of any "level" or of "zero", above a "floor" ≥ 0, and under a "ceiling"."""
 
     function: Expr
     kind: Literal["level", "zero", "floor", "ceiling"]
@@ -116,7 +116,7 @@ class HalfSpace(Model):
 
 @dataclass(frozen=True)
 class Quadric(Model):
-    """The n + 1 linear coordinates of the sphere or the hyperboloid Σ gram_ab f_a f_b = 1; `sign` is that of K."""
+    """The linear coordinates of the sphere or hyperboloid Σ gram_ab f_a f_b = 1; `sign` is that of K."""
 
     gram: Gram
     sign: int
@@ -150,7 +150,7 @@ class Polar(Model):
         return self._arc((p[0] * q[0] + p[1] * q[1] * wave / self.curvature) / self.norm, self.sign)
 
     def conditions(self, p: Values, q: Values) -> list[sympy.Basic]:
-        """Beyond half a turn the formula's geodesic goes round the other way, which the chart may not hold."""
+        """Beyond half a turn the formula's geodesic goes the other way round, off the chart."""
         gaps = (p[2] - q[2], q[2] - p[2]) if self.turning else ()
         return [sympy.Le(gap, sympy.pi, evaluate=False) for gap in gaps]
 

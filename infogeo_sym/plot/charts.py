@@ -44,7 +44,7 @@ class Plane:
         self.axes = [x for x in coordinates if x not in self.fixed]
         if len(self.axes) != 2:
             raise InputError(
-                f"a picture shows two coordinates, and {len(self.axes)} are free here; fix any others with `at`"
+                f"a picture shows two coordinates, not {len(self.axes)}; fix any others with `at`"
             )
         if missing := [c.name for c in manifold.constants if c not in self.fixed]:
             raise InputError(f'a picture needs every constant; pass at={{"{missing[0]}": ...}}')

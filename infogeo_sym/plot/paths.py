@@ -36,7 +36,7 @@ def geodesic_fan(
     constants: Any = None,
     ax: Any = None,
 ) -> Any:
-    """The α-geodesics that leave a point of a surface at equal angles and with speed `length`, for one unit of time.
+    """The α-geodesics that leave a point at equal angles with speed `length`, for one unit of time.
 
     Each α has its own colour. A ray that reaches the edge of the domain ends there.
     """
@@ -132,7 +132,7 @@ def densities_along(
         return float(balls.confirmed([end], at | fixed, 53)[0])
 
     if window is None:
-        low, high = _support(density, *map(limit, extent.limits), extent.integer)  # type: ignore[call-arg]
+        low, high = _support(density, limit(extent.limits[0]), limit(extent.limits[1]), extent.integer)
     elif reading.is_sequence(window) and len(window) == 2 and real(window[0]) < real(window[1]):
         low, high = map(real, window)
     else:
