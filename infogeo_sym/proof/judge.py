@@ -153,4 +153,16 @@ def _refuted(trial: Trial, witness: Witness) -> Verdict:
         points = itertools.islice(trial.domain.points(), 0 if trial.numeric else POINTS)
         real = (w for w in map(trial.witness, points) if w and w.difference is not None)
         witness = next(real, witness)
-    return Verdict("refuted", witness=witness)
+    return Verdict("refuted", witness=_rounded(trial, witness) or witness)
+
+
+def _rounded(trial: Trial, witness: Witness) -> Witness | None:
+    """A witness nearby with short fractions. A range that ends at π gives points such as 1775/791."""
+    point = {
+        symbol: value.limit_denominator(10) if value.is_Rational and value.q > 100 else value
+        for symbol, value in witness.point.items()
+    }
+    if point == witness.point or trial.numeric or not search.contains(trial.domain, point):
+        return None
+    found = trial.witness(point)
+    return found if found and found.difference is not None else None

@@ -183,3 +183,8 @@ def test_piecewise_quadratics_are_decided_as_brute_force_decides_them(first, sec
     for rhs in (second, first.rewrite(sympy.Piecewise)):
         equal = all((first - rhs).subs(x, value) == 0 for value in grid)
         assert ig.verify(first, rhs).status == ("proved" if equal else "refuted")
+
+
+def test_a_witness_has_short_fractions_in_a_range_with_an_irrational_end():
+    point = ig.verify("sin(t) = t/u", constants={"t": "(0, pi)", "u": "(0, 2*pi)"}).witness.point
+    assert all(value > 0 and value.q <= 10 for value in point.values())
