@@ -46,7 +46,7 @@ def a2() -> Derivation:
     yield proved("g_ij v^i v^j = E[(v^i d_i l)^2]", on=any_density(2), **vector)
     yield "The two scores of `N(a + b, 1)` coincide."
     redundant = unit_normal("a + b", "a", "b")
-    yield proved("g_aa g_bb - g_ab g_ba = 0", on=redundant)
+    yield proved("det_g = 0", on=redundant)
     yield refused("The metric has no inverse.", ig.SingularMetricError, redundant.inverse_metric)
 
 
@@ -71,8 +71,8 @@ def a4() -> Derivation:
 def a5() -> Derivation:
     """The cubic terms cancel in the sum, and the Levi-Civita terms add up to the derivative of the metric."""
     yield proved("d_i g_jk = Gamma(alpha)_ij,k + Gamma(-alpha)_ik,j", on=any_metric(3))
-    yield "One connection in both places will not do, unless `alpha C = 0`."
-    yield unequal("d_i g_jk = Gamma(alpha)_ij,k + Gamma(alpha)_ik,j", on=any_metric(3))
+    yield "One connection in both places will not do, unless `alpha C = 0`. In the normal family:"
+    yield unequal("d_i g_jk = Gamma(alpha)_ij,k + Gamma(alpha)_ik,j", on=named("normal"))
 
 
 @entry("Two connections differ by the cubic form")
@@ -94,7 +94,8 @@ def a8() -> Derivation:
     yield proved("Gamma(alpha)_{mu mu, sigma} = (1 - alpha)/sigma^3", on=m)
     yield proved("Gamma(alpha)_{mu sigma, mu} = -(1 + alpha)/sigma^3", on=m)
     yield proved("Gamma(alpha)_{sigma sigma, sigma} = -2(1 + 2alpha)/sigma^3", on=m)
-    yield "The curvature is constant: `-1/2` for Levi-Civita, and zero for the exponential and mixture connections."
+    yield """The curvature is constant: `-1/2` for Levi-Civita, and zero for the exponential and mixture
+    connections."""
     yield proved("K(alpha) = (alpha^2 - 1)/2", on=m)
     yield proved("R(1)^l_kij = R(-1)^l_kij = 0", on=m)
 
@@ -118,10 +119,11 @@ def a10() -> Derivation:
 
 @entry("The Bernoulli family")
 def a11() -> Derivation:
-    """Let `m` be the chance of success. The natural parameter is the log odds, and the potential gives `m` back."""
-    yield proved("theta^i = log(m/(1 - m))", on=coin())
-    yield proved("psi = log(1 + exp(theta[0]))", on=coin())
-    yield proved("d_i psi = m d_i theta[0]", on=coin())
+    """Let `m` be the chance of success. The natural parameter is the log odds, and the potential gives `m`
+    back."""
+    yield proved("theta^m = log(m/(1 - m))", on=coin())
+    yield proved("psi = log(1 + exp(theta^m))", on=coin())
+    yield proved("d_m psi = m d_m theta^m", on=coin())
     yield proved("g_mm = 1/(m*(1 - m))", on=coin())
 
 
@@ -147,8 +149,8 @@ def a13() -> Derivation:
     counts = {"on": named("simplex(3)"), "define": {"F^i": [f"KroneckerDelta(x, {k})" for k in (1, 2, 3)]}}
     yield proved("E[F^i] = eta^i", **counts)
     yield proved("E[F^i F^j] - E[F^i] E[F^j] = g^ij", **counts)
-    yield """A variant claims the bound for every estimator. Then the excess of the variance over the bound would
-    equal its absolute value. Estimate a normal mean by `x/2`."""
+    yield """A variant claims the bound for every estimator. Then the excess `V` of the variance over the
+    bound would equal its absolute value. Estimate a normal mean by `x/2`."""
     excess = {"V": "E[(x/2 - E[x/2])^2] - g^{mu mu}"}
     yield beware("V = Abs(V)", on=named("normal"), define=excess)
 
@@ -161,8 +163,8 @@ def a14() -> Derivation:
     free = dict.fromkeys(sympy.flatten(symbols), "R")
     define = {"L_ijk": symbols, "A_ijk": "L_ijk + L_ikj"}
     yield proved("L_ijk = (A_ijk + A_jik - A_kij)/2", on=any_metric(3), constants=free, define=define)
-    yield """A variant leaves out the condition on torsion. But the second connection of A15, `bar(Gamma)`, also
-    preserves the metric of the sphere."""
+    yield """A variant leaves out the condition on torsion. But the second connection of A15, `bar(Gamma)`,
+    also preserves the metric of the sphere."""
     m, compass = sphere()
     yield proved("bar(nabla) g", compass.covariant_derivative(m.metric()), 0)
     yield beware("bar(Gamma)^k_ij = Gamma(0)^k_ij", compass.christoffel(), m.christoffel())
@@ -174,8 +176,8 @@ def a15() -> Derivation:
     m, compass = sphere()
     yield proved("K = 1", on=m)
     yield proved("T^k_ij", m.nabla(0).torsion(), 0)
-    yield """Make meridians and parallels straight, by the single symbol `bar(Gamma)^phi_{theta phi} = cot theta`.
-    The roles are exchanged."""
+    yield """Make meridians and parallels straight, by the single symbol
+    `bar(Gamma)^phi_{theta phi} = cot theta`. The roles are exchanged."""
     yield proved("bar(R)^l_kij", compass.riemann(), 0)
     yield unequal("bar(T)^k_ij", compass.torsion(), 0)
 
@@ -191,13 +193,14 @@ def a16() -> Derivation:
 def a17() -> Derivation:
     """Differentiate A5 and antisymmetrise. So a connection is flat exactly when its dual is."""
     yield proved("R(alpha)_lkij = -R(-alpha)_klij", on=any_metric(3))
-    yield "The identity is not empty."
-    yield unequal("R(alpha)_lkij = 0", on=any_metric(2))
+    yield "The two sides need not vanish, as the normal family shows."
+    yield unequal("R(alpha)_lkij = 0", on=named("normal"))
 
 
 @entry("The components of curvature")
 def a18() -> Derivation:
-    """Write `G^k_ij` for `Gamma(alpha)^k_ij`. This is the convention behind the curvatures of A8, A10 and A15."""
+    """Write `G^k_ij` for `Gamma(alpha)^k_ij`. This is the convention behind the curvatures of A8, A10 and
+    A15."""
     claim = "R(alpha)^l_kij = d_i G^l_jk - d_j G^l_ik + G^l_im G^m_jk - G^l_jm G^m_ik"
     yield proved(claim, on=any_metric(2), define={"G^k_ij": "Gamma(alpha)^k_ij"})
 
@@ -214,13 +217,12 @@ def a19() -> Derivation:
 
 @entry("No other tensors are invariant", NOT_COMPUTABLE)
 def a20() -> Derivation:
-    """Up to a factor, `g` and `C` are the only tensors of their ranks that all Markov embeddings preserve. That
-    is a statement about every tensor on every simplex. What can be computed is that a candidate fails: among
-    the metrics `sum (∂p)^2/p^q` of a coin, halving one outcome changes all but `q = 1`."""
-    change = "2*(1/2)^2/(m/2)^q = 1/m^q"
-    ranges = {"m": "(0, 1)", "q": "R"}
-    yield proved(change, constants=ranges, assuming="q = 1")
-    yield proved("2*(1/2)^2/(m/2)^q = 2^(q - 1)/m^q", constants=ranges)
+    """Up to a factor, `g` and `C` are the only tensors of their ranks that all Markov embeddings preserve.
+    That is a statement about every tensor on every simplex, but rivals can be ruled out. Take
+    `h = sum (∂p)^2/p^q` for a coin, and halve the outcome of mass `m`. Only `q = 1` leaves `h` as it was."""
+    halved = finite(["1 - m", "m/2", "m/2"], {"m": "(0, 1)"})
+    before, after = (m.escort(1, ig.Tsallis("q")) for m in (coin(), halved))
+    yield proved("bar(h) - h", after.metric()[0, 0] - before.metric()[0, 0], "(2^(q - 1) - 1)/m^q", on=before)
 
 
 @entry("Merging outcomes loses information")

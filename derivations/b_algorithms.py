@@ -23,7 +23,7 @@ def gaussian_tensors(point: dict[sympy.Symbol, sympy.Expr], size: int) -> tuple[
     s, a, b = sorted(point, key=lambda x: "sab".index(x.name[0]))
     lags = [1 - 2 * a * b + b**2, *(a**k * (a - b) * (1 - a * b) for k in range(size - 1))]
     lags = Matrix(lags) * sympy.exp(s) / (1 - a**2)
-    gaps = abs(numpy.subtract.outer(range(size), range(size)))
+    gaps = numpy.array([[abs(i - j) for j in range(size)] for i in range(size)])
 
     def matrix(column: Matrix) -> numpy.ndarray:
         return numpy.array(list(column.xreplace(point)), dtype=float)[gaps]
@@ -36,8 +36,8 @@ def gaussian_tensors(point: dict[sympy.Symbol, sympy.Expr], size: int) -> tuple[
 @entry("The geometry of a spectrum", NUMERIC)
 def b21() -> Derivation:
     """With `L = log S` for a spectrum `S`, each time step adds `g_ij = int d_i L d_j L/(4pi)` and
-    `C_ijk = int d_i L d_j L d_k L/(2pi)`, over all frequencies. Take ARMA(1, 1) with the pole 1/2 and the zero
-    `-1/3`, and compare with what the 61st observation adds to the exact Gaussian tensors."""
+    `C_ijk = int d_i L d_j L d_k L/(2pi)`, over all frequencies. Take ARMA(1, 1) with the pole 1/2 and the
+    zero `-1/3`, and compare with what the 61st observation adds to the exact Gaussian tensors."""
     m = arma(1, 1)
     point = {x: {"s": sympy.S.Zero, "a": HALF, "b": -THIRD}[x.name[0]] for x in m.coordinates}
     tensors = zip(
@@ -45,7 +45,7 @@ def b21() -> Derivation:
     )
     for name, spectral, before, after in tensors:
         error = abs(after - before - numpy.array(spectral.evalf(point), dtype=float)).max()
-        yield numeric(f"max Abs({name}^(61) - {name}^(60) - {name})", error, "0.000000000")
+        yield numeric(f"max Abs({name}^((61)) - {name}^((60)) - {name})", error, "0.000000000")
 
 
 @entry("Poles and zeros as coordinates")
@@ -71,7 +71,8 @@ def b22() -> Derivation:
 @entry("The space of all spectra is flat")
 def b23() -> Derivation:
     """The connection is `int (d_i d_j L - alpha d_i L d_j L) d_k L/(4pi)`. Let `S^(-alpha)` be linear in the
-    coordinates, as `c + a u + b v` at each frequency. Then the bracket vanishes. (At `alpha = 0`, let `L` be linear.)"""
+    coordinates, as `c + a u + b v` at each frequency. Then the bracket vanishes. (At `alpha = 0`, let `L` be
+    linear.)"""
     plane = ig.from_metric([[1, 0], [0, 1]], {"u": "R", "v": "R"}, constants=dict.fromkeys("abc", "R"))
     line = {"define": {"L": "-log(c + a*u + b*v)/alpha"}, "assuming": "c + a*u + b*v > 0"}
     yield proved("d_i d_j L = alpha d_i L d_j L", on=plane, **line)
@@ -82,19 +83,19 @@ def b24() -> Derivation:
     """With free variance, AR(1) and MA(1) are flat for every `alpha`."""
     for m in arma(1, 0), arma(0, 1):
         yield proved("R(alpha)^l_kij = 0", on=m)
-    yield """Larger models are not. Here is the curvature of the plane of the roots at `(1/2, -1/3)`, first with free
-    variance and then with the variance fixed."""
+    yield """Larger models are not. Here is the curvature of the plane of the roots at `(1/2, -1/3)`, first
+    with free variance and then with the variance fixed."""
     alpha = sympy.Symbol("alpha", real=True)
     for name, orders, *values in [
-        ("AR2", (2, 0), "6(alpha^2 - 1)/7", "-2(4alpha^2 + 3)/7"),
-        ("MA2", (0, 2), "6(alpha^2 - 1)/7", "-2(4alpha^2 + 3)/7"),
-        ("ARMA", (1, 1), "6(1 + alpha)^2/7", "-2(4alpha^2 - 6alpha - 3)/7"),
+        ("AR(2)", (2, 0), "6(alpha^2 - 1)/7", "-2(4alpha^2 + 3)/7"),
+        ("MA(2)", (0, 2), "6(alpha^2 - 1)/7", "-2(4alpha^2 + 3)/7"),
+        ("ARMA(1, 1)", (1, 1), "6(1 + alpha)^2/7", "-2(4alpha^2 - 6alpha - 3)/7"),
     ]:
         found = []
         for m in arma(*orders), arma(*orders, variance=1):
             u, v = (x for x in m.coordinates if x.name != "s")
             found.append(m.sectional_curvature(u, v, alpha).subs({u: HALF, v: -THIRD}))
-        yield proved(f"K_{name}", found, values)
+        yield proved(f"K_({name})", found, values)
     yield """A variant carries B23 over to these models. AR(2) refutes it, and ARMA(1, 1) is not flat even at
     `alpha = -1`, where that one curvature vanishes."""
     yield beware("R(0)^l_kij = 0", on=arma(2, 0))
@@ -133,13 +134,14 @@ def b26() -> Derivation:
 
 @entry("Mean field is an e-projection")
 def b27() -> Derivation:
-    """Approximate `pi = (9, 1, 1, 9)/20` on two bits by a product `r` with means `u` and `v`. The divergence is
-    stationary when each log odds is the mean of that of `pi`, given the other bit."""
+    """Approximate `pi = (9, 1, 1, 9)/20` on two bits by a product `r` with means `u` and `v`. The divergence
+    is stationary when each log odds is the mean of that of `pi`, given the other bit."""
     u, v = sympy.symbols("u v", positive=True)
     target = fractions([9, 1, 1, 9], 20)
     slope = kl([a * b for a in (1 - u, u) for b in (1 - v, v)], target).diff(u)
     yield proved("d_u KL(r||pi)", slope, "log(u/(1 - u)) - (2v - 1) log(9)", assuming=["u < 1", "v < 1"])
-    yield "The products are not flat in the sense that would make this unique. A sweep leaves three of them in place."
+    yield """The products are not flat in the sense that would make this unique. A sweep leaves three of them
+    in place."""
     for mean in fractions([1, 2, 3], 4):
         start = [[1 - mean, mean]] * 2
         swept = ig.mean_field([target[:2], target[2:]], start)[-1].state
@@ -148,8 +150,8 @@ def b27() -> Derivation:
 
 @entry("A Gibbs step is a projection")
 def b28() -> Derivation:
-    """Resampling the second of two bits turns `r` into `r'`, which keeps the first marginal of `r` and takes the
-    conditional of the target `pi`. For any positive tables `r` and `pi`:"""
+    """Resampling the second of two bits turns `r` into `r'`, which keeps the first marginal of `r` and takes
+    the conditional of the target `pi`. For any positive tables `r` and `pi`:"""
     r, target = (Matrix(2, 2, sympy.symbols(f"{name}1:5", positive=True)) for name in "rp")
     r, target = (r / sum(r)).tolist(), (target / sum(target)).tolist()
     moved = ig.gibbs_step(target, r, axis=1).state
@@ -162,8 +164,8 @@ def b28() -> Derivation:
 
 @entry("Gibbs sampling converges if it can move", NOT_COMPUTABLE)
 def b29() -> Derivation:
-    """By B28 the divergence never rises. That it tends to zero from every start is a limit theorem, and needs an
-    irreducible chain. If `pi` is uniform on 00 and 11, a sweep from 00 goes nowhere."""
+    """By B28 the divergence never rises. That it tends to zero from every start is a limit theorem, and needs
+    an irreducible chain. If `pi` is uniform on 00 and 11, a sweep from 00 goes nowhere."""
     state = [[1, 0], [0, 0]]
     for axis in 0, 1:
         state = ig.gibbs_step([[1, 0], [0, 1]], state, axis=axis).state
@@ -172,14 +174,14 @@ def b29() -> Derivation:
 
 @entry("A round of boosting is a projection")
 def b30() -> Derivation:
-    """Five examples have the weight 1/5, and the learner errs on the last, so the margins `f` are 1, 1, 1, 1 and
-    `-1`. The new weights `r = w exp(-a f)` leave the learner no better than chance."""
+    """Five examples have the weight 1/5, and the learner errs on the last, so the margins `f` are 1, 1, 1, 1
+    and `-1`. The new weights `r = w exp(-a f)` leave the learner no better than chance."""
     old, margins = fractions([1] * 5, 5), [1, 1, 1, 1, -1]
     step = ig.boosting_round(old, margins)
     yield proved("a", step.coefficient, "log(2)")
     yield proved("r", step.weights, fractions([1, 1, 1, 1, 4], 10))
-    yield """They are the nearest such weights. For any other positive `v` with `v·f = 0`, and with the relative
-    entropy `sum (v log(v/w) - v + w)` of positive measures:"""
+    yield """They are the nearest such weights. For any other positive `v` with `v·f = 0`, and with the
+    relative entropy `sum (v log(v/w) - v + w)` of positive measures:"""
     free = sympy.symbols("v1:5", positive=True)
     v = [*free, sum(free)]
     whole, first, second = (

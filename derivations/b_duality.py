@@ -15,8 +15,9 @@ from derivations.steps import beware, numeric, proved, unequal
 entry = Chapter(
     "Dual flatness and algorithms",
     """A dually flat space has affine coordinates `theta` and `eta` for its two connections, convex potentials
-    `psi` and `phi`, and the canonical divergence `D(P, Q) = psi(P) + phi(Q) - theta^i(P) eta_i(Q)`. Estimation
-    and several algorithms are projections in it. A subscript `P` or `Q` marks a coordinate of that point.""",
+    `psi` and `phi`, and the canonical divergence `D(P, Q) = psi(P) + phi(Q) - theta^i(P) eta_i(Q)`.
+    Estimation and several algorithms are projections in it. A subscript `P` or `Q` marks a coordinate of that
+    point.""",
 )
 
 
@@ -46,7 +47,8 @@ def b1() -> Derivation:
 def b2() -> Derivation:
     """In the family of B1, the gradient of the potential is the mean of the statistics `F = (x, x^2)`."""
     yield proved("eta_i = E[F_i] = d_i psi", on=tilted(), define={"F_i": ["x", "x^2"]})
-    yield "For any potential, the metric is the Jacobian of `eta`, and `theta` is the gradient of `phi` in `eta`."
+    yield """For any potential, the metric is the Jacobian of `eta`, and `theta` is the gradient of `phi` in
+    `eta`."""
     yield proved("psi + phi = theta^i eta_i", on=any_potential(3))
     yield proved("d_i eta_j = g_ij", on=any_potential(3))
     yield proved("g^ij d_j phi = theta^i", on=any_potential(3))
@@ -56,7 +58,8 @@ def b2() -> Derivation:
 def b3() -> Derivation:
     """Average `l = k + theta^i F_i - psi`. With no carrier `k`, the dual potential is minus the entropy."""
     yield proved("phi = E[l]", on=triangle())
-    yield "Otherwise the mean of the carrier must be taken off. Two tosses of a coin have `k = log 2` at `x = 1`."
+    yield """Otherwise the mean of the carrier must be taken off. Two tosses of a coin have `k = log 2` at
+    `x = 1`."""
     pair = ig.from_density("binomial(2, x)*m^x*(1 - m)^(2 - x)", {"x": "0..2"}, {"m": "(0, 1)"})
     yield unequal("phi = E[l]", on=pair)
     yield proved("phi = E[l] - 2m*(1 - m)*log(2)", on=pair)
@@ -83,8 +86,8 @@ def b5() -> Derivation:
 
 @entry("Mixture weights are affine")
 def b6() -> Derivation:
-    """Mix the distributions (1, 2, 3, 4)/10, (5, 1, 1, 3)/10 and (2, 2, 5, 1)/10 with weights `1 - s - t`, `s`
-    and `t`. The density has no second derivative, and minus the entropy is a potential."""
+    """Mix the distributions (1, 2, 3, 4)/10, (5, 1, 1, 3)/10 and (2, 2, 5, 1)/10 with weights `1 - s - t`,
+    `s` and `t`. The density has no second derivative, and minus the entropy is a potential."""
     yield proved("Gamma(-1)_ij,k = 0", on=mixture())
     yield proved("g_ij = d_i d_j E[l]", on=mixture())
 
@@ -99,15 +102,16 @@ def b7() -> Derivation:
 
 @entry("Flat families of neither kind", REFUTED)
 def b8() -> Derivation:
-    """Exponential and mixture families, such as those of B1 and B6, are flat for both `alpha = 1` and `-1`."""
+    """Exponential and mixture families, such as those of B1 and B6, are flat for both `alpha = 1` and
+    `-1`."""
     for m in tilted(), mixture():
         yield proved("R(1)^l_kij = R(-1)^l_kij = 0", on=m)
     yield "A variant says that no other family is. But Cauchy's location family is flat for every `alpha`."
     cauchy = ig.from_density("1/(pi*(1 + (x - u)^2))", {"x": "R"}, {"u": "R"})
     yield proved("g_uu = 1/2", on=cauchy)
     yield proved("Gamma(alpha)_ij,k = 0", on=cauchy)
-    yield """Were it exponential, Efron's curvature would vanish. Were it a mixture, then in its affine coordinate
-    `u` the density would be linear."""
+    yield """Were it exponential, Efron's curvature would vanish. Were it a mixture, then in its affine
+    coordinate `u` the density would be linear."""
     yield proved("gamma^2", cauchy.efron_curvature(), "5/2")
     yield beware("gamma^2", cauchy.efron_curvature(), 0)
     yield beware("d_u d_u p = 0", on=cauchy)
@@ -143,20 +147,22 @@ def b11() -> Derivation:
     entropy with its arguments exchanged. For coins:"""
     yield proved("D(P, Q) = KL(Q||P)", on=coin())
     p, q = fractions([1, 1], 2), fractions([9, 1], 10)
-    yield proved("D^(1)(1/2, 1/10) = KL(1/10||1/2)", coin().alpha_divergence(p[1:], q[1:], 1), kl(q, p))
-    yield proved("D^(-1)(1/2, 1/10) = KL(1/2||1/10)", coin().alpha_divergence(p[1:], q[1:], -1), kl(p, q))
+    yield proved("D^((1))(1/2, 1/10) = KL(1/10||1/2)", coin().alpha_divergence(p[1:], q[1:], 1), kl(q, p))
+    yield proved("D^((-1))(1/2, 1/10) = KL(1/2||1/10)", coin().alpha_divergence(p[1:], q[1:], -1), kl(p, q))
     yield "A variant has the two directions the other way round."
     yield beware("D(P, Q) = KL(P||Q)", on=coin(), assuming=["m_P = 1/2", "m_Q = 1/10"])
 
 
 @entry("A divergence is not a distance", REFUTED)
 def b12() -> Derivation:
-    """A divergence vanishes with its gradient where the points meet, and there it is half a squared distance."""
+    """A divergence vanishes with its gradient where the points meet, and there it is half a squared
+    distance."""
     yield proved("diagonal(D) = 0", on=any_potential(2))
     yield proved("diagonal(d_i D) = 0", on=any_potential(2))
     yield proved("diagonal(d_i d_j D) = g_ij", on=any_potential(2))
-    yield """A variant takes it for a distance that only lacks symmetry. But between coins a detour can be shorter.
-    The triangle inequality would make `T = KL(1/10||1/2) + KL(1/2||9/10) - KL(1/10||9/10)` positive."""
+    yield """A variant takes it for a distance that only lacks symmetry. But between coins a detour can be
+    shorter. The triangle inequality would make `T = KL(1/10||1/2) + KL(1/2||9/10) - KL(1/10||9/10)`
+    positive."""
     a, b, c = ([m] for m in fractions([1, 5, 9], 10))
     detour = coin().kl(a, b).expr + coin().kl(b, c).expr - coin().kl(a, c).expr
     yield beware("T = Abs(T)", detour, abs(detour))
@@ -175,12 +181,13 @@ def b13() -> Derivation:
 
 @entry("The theorem of Pythagoras")
 def b14() -> Derivation:
-    """The potentials cancel from a triangle of divergences, and an inner product is left. It vanishes when the
-    line in `theta` from `P` meets the line in `eta` to `R` at a right angle."""
+    """The potentials cancel from a triangle of divergences, and an inner product is left. It vanishes when
+    the line in `theta` from `P` meets the line in `eta` to `R` at a right angle."""
     product = "(theta^i(P) - theta^i(Q)) (eta_i(R) - eta_i(Q))"
     yield proved(f"D(P, Q) + D(Q, R) - D(P, R) = {product}", on=any_potential(3))
     yield proved("D(P, R) = D(P, Q) + D(Q, R)", on=any_potential(3), assuming=f"{product} = 0")
-    yield "For example, the table `p = (1, 2, 3, 4)/10` has the independent fit `q = (6, 9, 14, 21)/50`. Let `r` be uniform."
+    yield """For example, the table `p = (1, 2, 3, 4)/10` has the independent fit `q = (6, 9, 14, 21)/50`. Let
+    `r` be uniform."""
     p, q, r = fractions([1, 2, 3, 4], 10), fractions([6, 9, 14, 21], 50), fractions([1] * 4, 4)
     yield proved("KL(p||r) = KL(p||q) + KL(q||r)", kl(p, r), kl(p, q) + kl(q, r))
     yield numeric(
@@ -190,15 +197,16 @@ def b14() -> Derivation:
 
 @entry("The projection theorem")
 def b15() -> Derivation:
-    """Let `W` be the divergence from `P` to a moving point. Its gradient is the direction of the straight line
-    from `P`. So `W` is stationary on a submanifold exactly where that line is orthogonal to it."""
+    """Let `W` be the divergence from `P` to a moving point. Its gradient is the direction of the straight
+    line from `P`. So `W` is stationary on a submanifold exactly where that line is orthogonal to it."""
     moving = {"W": "psi(P) + phi - theta^i(P) eta_i"}
     yield proved("d_i W = g_ij (theta^j - theta^j(P))", on=any_potential(3), define=moving)
 
 
 @entry("Mixed coordinates are orthogonal")
 def b16() -> Derivation:
-    """The vector along `eta_j` has the components `g^kj`, so it is orthogonal to that along `theta^i` for `i != j`."""
+    """The vector along `eta_j` has the components `g^kj`, so it is orthogonal to that along `theta^i` for
+    `i != j`."""
     yield proved("g_ik g^kj = delta_i^j", on=any_potential(3))
     yield "So the chart `(eta1, theta^2)` of the normal family has a diagonal metric."
     yield proved("g_12", named("normal").legendre().mixed([0]).metric()[0, 1], 0)
@@ -214,12 +222,12 @@ def b17() -> Derivation:
 
 @entry("The likelihood equation of a curved family")
 def b18() -> Derivation:
-    """Take `N(u, u^2)`, so that `theta = (1/u, -1/(2u^2))` and `eta = (u, 2u^2)`. The score is the residual of
-    `F = (x, x^2)`, contracted with the tangent."""
+    """Take `N(u, u^2)`, so that `theta = (1/u, -1/(2u^2))` and `eta = (u, 2u^2)`. The score is the residual
+    of `F = (x, x^2)`, contracted with the tangent."""
     curved = named("normal").submanifold(["u", "u"], {"u": POSITIVE})
     yield proved("d_u l = (x - u) d_u (1/u) + (x^2 - 2u^2) d_u (-1/(2u^2))", on=curved)
-    yield """Only that one combination vanishes at the estimate. The residual itself vanishes in a full family, but
-    not here: sample means (1, 3) give `hat(u) = (sqrt(13) - 1)/2`."""
+    yield """Only that one combination vanishes at the estimate. The residual itself vanishes in a full
+    family, but not here: sample means (1, 3) give `hat(u) = (sqrt(13) - 1)/2`."""
     u = (sympy.sqrt(13) - 1) / 2
     residual, tangent = Matrix([1 - u, 3 - 2 * u**2]), Matrix([-1 / u**2, 1 / u**3])
     yield proved("(hat(eta) - eta)·d_u theta", residual.dot(tangent), 0)

@@ -9,7 +9,7 @@ import sympy
 
 from derivations.chapter import STATUSES, Chapter, Outcome
 from derivations.notation import tex
-from derivations.steps import Step
+from derivations.steps import Kind, Step
 from infogeo_sym.export import latex
 from infogeo_sym.report.document import Latex
 
@@ -24,11 +24,11 @@ MARKS = {
 PREFACE = """Every line with a mark in its margin was executed when this book was written, and the small
 print under it is the engine's own: the scope of a proof, or the point at which a formula fails. A theorem is
 proved only as far as that scope says. Where it names no arbitrary function, the theorem was proved for the
-model or the numbers at hand.
+model or the numbers at hand. A proof passes over values at which a side divides by zero, such as `q = 1`.
 
 Repeated indices are summed, `l = log p`, and `KL(p||r) = int p log(p/r)`. The exponential connection has
 `alpha = 1`, the first index of `Gamma_ij,k` is the direction, and spheres have positive curvature."""
-LEGEND = {
+LEGEND: dict[Kind, str] = {
     "proved": "The difference of the two sides has the normal form zero.",
     "computed": "A finite computation in exact arithmetic, or an exact test such as that of propriety.",
     "unequal": "This is false, and the argument needs it to be.",
@@ -49,8 +49,8 @@ def prose(text: str) -> str:
 
 def _value(value: Any) -> str:
     """A side as it was given: text, an expression, or lists of them."""
-    if isinstance(value, str):
-        return tex(value)
+    if isinstance(value, str | sympy.Rational):
+        return tex(str(value))
     if not isinstance(value, list | tuple):
         return latex.expression(sympy.sympify(value, strict=True))
     if isinstance(value[0], list | tuple):
@@ -66,7 +66,8 @@ def _line(step: Step) -> str:
         numbers = [n.replace("e", "·10^(") + ")" * ("e" in n) for n in step.right]
         body = rf"${tex(step.statement)} \approx {_value(numbers if numbers[1:] else numbers[0])}$"
     else:
-        body = rf"$\displaystyle {tex(step.statement)}{'' if step.right is None else ' = ' + _value(step.right)}$"
+        right = "" if step.right is None else f" = {_value(step.right)}"
+        body = f"${tex(step.statement)}{right}$"
     mark = "surprise" if step.surprise else MARKS[step.kind]
     label = PAGE.strong(mark) if mark in ("beware", "surprise") else rf"\textsc{{{mark}}}"
     detail = PAGE.text(step.surprise or step.detail)
@@ -89,7 +90,7 @@ def _summary(outcomes: Sequence[Outcome]) -> str:
     for status in (*STATUSES, "surprise"):
         ids = [o.entry.id for o in outcomes if status == ("surprise" if o.surprises else o.entry.status)]
         rows += [[status, str(len(ids)), ", ".join(ids)]] * bool(ids)
-    return PAGE.table(["outcome", "count", "entries"], rows, shares=[3, 1, 10])
+    return PAGE.table(["outcome", "count", "entries"], rows, shares=[3.2, 1.2, 10])
 
 
 def book(chapters: Sequence[Chapter], outcomes: Sequence[Outcome]) -> str:

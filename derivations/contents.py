@@ -1,7 +1,6 @@
 """The chapters in order. Importing them derives nothing."""
 
-from derivations import a_models, b_algorithms, b_duality, c_deformed, d_tables, e_scores
+from derivations import a_models, b_algorithms, c_escorts, d_tables, e_scores
 
-__all__ = ["CHAPTERS", "b_algorithms"]  # b_algorithms adds its entries to the chapter of b_duality
-
-CHAPTERS = (a_models.entry, b_duality.entry, c_deformed.entry, d_tables.entry, e_scores.entry)
+# The second part of a chapter imports the first, and adds its entries to the same `entry`.
+CHAPTERS = tuple(module.entry for module in (a_models, b_algorithms, c_escorts, d_tables, e_scores))

@@ -18,10 +18,11 @@ from derivations.steps import beware, computed, numeric, positive, proved, refus
 
 entry = Chapter(
     "A-hypergeometric polynomials",
-    """Fix the margins `A u = beta` of a table of counts. The tables that remain, the fibre, have probabilities
-    `p^u/(u! Z)`, and the polynomial `Z` is their normaliser. Three tables serve as examples. `T1` is two by two,
-    with rows (4, 7) and (32, 5). `T2` adds the column (2, 6). `T3` is two by two by two with one empty cell, and
-    has the counts (19, 132, 9, 11, 52, 6, 97). For `T1`, `y = p2 p3/(p1 p4)` is the odds ratio.""",
+    """Fix the margins `A u = beta` of a table of counts. The tables that remain, the fibre, have
+    probabilities `p^u/(u! Z)`, and the polynomial `Z` is their normaliser. Three tables serve as examples.
+    `T1` is two by two, with rows (4, 7) and (32, 5). `T2` adds the column (2, 6). `T3` is two by two by two
+    with one empty cell, and has the counts (19, 132, 9, 11, 52, 6, 97). For `T1`, `y = p2 p3/(p1 p4)` is the
+    odds ratio.""",
 )
 
 A1 = [[0, 0, 1, 1], [1, 0, 1, 0], [0, 1, 0, 1]]
@@ -55,8 +56,9 @@ def odds(y: Any) -> list[Any]:
 
 @entry("The hypothesis on the matrix", REFUTED)
 def d1() -> Derivation:
-    """What the theory needs is that `(1, …, 1)` is a combination of the rows. In `T1` and in `T3` it is the sum
-    of the second and the third."""
+    """What the theory needs is that `(1, …, 1)` is a combination of the rows. The matrix of `T1` has the rows
+    0011, 1010 and 0101, and that of `T3` has 0001111, 1001010, 0110101 and 1101100. In both, the second and
+    the third add up to it."""
     for a in A1, A3:
         yield proved("A2 + A3", [x + y for x, y in zip(a[1], a[2], strict=True)], [1] * len(a[0]))
     yield "A variant asks instead for a row with positive entries. It would exclude both examples, in turn."
@@ -119,13 +121,14 @@ def d6() -> Derivation:
     yield numeric(
         "hat(y)", t1().conditional_mle(U1, digits=30).odds_ratio([-1, 1, 1, -1]), "10.41085109931573330423"
     )
-    yield "The variant 10.4167 comes from rounding the reciprocal to 0.096 before inverting it."
+    yield "Rounding the reciprocal to 0.096 before inverting it gives the variant 10.4167."
     yield beware("E[U2](10.4167)", t1().expectation(odds("10.4167"))[1], 7)
 
 
 @entry("The lattice of odds ratios")
 def d7() -> Derivation:
-    """The integer kernel of a `d` by `n` matrix of full rank has `n - d` generators, one for each odds ratio."""
+    """The integer kernel of a `d` by `n` matrix of full rank has `n - d` generators, one for each odds
+    ratio."""
     for name, model, a in ("T1", t1(), A1), ("T3", t3(), A3):
         kernel, d, n = Matrix(model.kernel_basis()), len(a), len(a[0])
         yield computed(
@@ -138,9 +141,9 @@ def d7() -> Derivation:
 
 @entry("The image of the moment map", NOT_COMPUTABLE)
 def d8() -> Derivation:
-    """If the Newton polytope has dimension `n - d`, the odds ratios correspond one to one to the points of its
-    relative interior. That is a theorem about every `A`. D9 is one case, and `T2` gives more: fit each table
-    inside its pentagon, and measure how far the fitted mean is from the table."""
+    """If the Newton polytope has dimension `n - d`, the odds ratios correspond one to one to the points of
+    its relative interior. That is a theorem about every `A`. D9 is one case, and `T2` gives more: fit each
+    table inside its pentagon, and measure how far the fitted mean is from the table."""
     inside = [u for u in t2().fibre() if 0 < u[1] < 12 and 0 < u[2] < 8 and u[1] + u[2] < 13]
     yield computed(
         "The estimate exists at just those tables.", list(filter(t2().mle_exists, t2().fibre())), inside
@@ -164,7 +167,8 @@ def d9() -> Derivation:
 
 @entry("The polytope can be too thin")
 def d10() -> Derivation:
-    """Let `A` have the rows (1, 1, 1) and (0, 1, 2), and let `beta = (1, 1)`. The real solutions form a segment."""
+    """Let `A` have the rows (1, 1, 1) and (0, 1, 2), and let `beta = (1, 1)`. The real solutions form a
+    segment."""
     a, t = [[1, 1, 1], [0, 1, 2]], sympy.Symbol("t", real=True)
     model = ig.AHypergeometric(a, [1, 1])
     yield proved("A (t, 1 - 2t, t)", list(Matrix(a) * Matrix([t, 1 - 2 * t, t])), [1, 1])
@@ -195,8 +199,8 @@ def d12() -> Derivation:
 
 @entry("Pooling tables", NOT_COMPUTABLE)
 def d13() -> Derivation:
-    """Tables whose conditional odds ratios are close may be analysed together. This is advice on modelling, and
-    there is no formula in it to check."""
+    """Tables whose conditional odds ratios are close may be analysed together. This is advice on modelling,
+    and there is no formula in it to check."""
     yield from ()
 
 
@@ -211,8 +215,8 @@ def d14() -> Derivation:
 
 @entry("The scaled table is unique", NOT_COMPUTABLE)
 def d15() -> Derivation:
-    """For every `A`, just one positive table has given margins and odds ratios. For `T1` this can be computed:
-    along the fibre, the logarithm of the odds ratio increases strictly."""
+    """For every `A`, just one positive table has given margins and odds ratios. For `T1` this can be
+    computed: along the fibre, the logarithm of the odds ratio increases strictly."""
     v = sympy.Symbol("v", positive=True)
     slope = sympy.log(v * (25 + v) / ((11 - v) * (12 - v))).diff(v)
     terms = "1/v + 1/(25 + v) + 1/(11 - v) + 1/(12 - v)"
@@ -221,7 +225,8 @@ def d15() -> Derivation:
 
 @entry("The scaled table is near the mean", NUMERIC)
 def d16() -> Derivation:
-    """For `T1`, compare the exact mean of the second cell with that cell of `m`. They agree at independence only."""
+    """For `T1`, compare the exact mean of the second cell with that cell of `m`. They agree at `y = 1`, and
+    are close elsewhere."""
     for y, printed in [
         ("1/3", "1.292327 1.311819"),
         ("1", "2.750000 2.750000"),
@@ -253,12 +258,13 @@ def d17() -> Derivation:
 
 @entry("The limit needs a homogeneous matrix", REFUTED)
 def d18() -> Derivation:
-    """If the rows of `A` combine to `(1, …, 1)`, then `k m` has the odds ratios of `m`, and so it is the scaled
-    table for the margins `k beta`. For `T1`:"""
+    """If the rows of `A` combine to `(1, …, 1)`, then `k m` has the odds ratios of `m`, and so it is the
+    scaled table for the margins `k beta`, and the centre of the limit in D17. For `T1`:"""
     m = dict.fromkeys(["k", "m1", "m2", "m3", "m4"], "(0, oo)")
     yield proved("(k m2) (k m3)/((k m1) (k m4)) = m2 m3/(m1 m4)", constants=m)
-    yield """A variant asks only for a positive row, as in D1. Take `A = (1, 2)`, `beta = 3` and `p = (1, 1)`, so that
-    `m = (1, 1)`. The odds ratio is `m1^2/m2`, which scaling does not keep. At `k = 100` the mean is far from `k m`."""
+    yield """A variant asks only for a positive row, as in D1. Take `A = (1, 2)`, `beta = 3` and `p = (1, 1)`,
+    so that `m = (1, 1)`. The odds ratio is `m1^2/m2`, which scaling does not keep. At `k = 100` the mean is
+    far from `k m`."""
     yield beware("(k m1)^2/(k m2) = m1^2/m2", constants=m)
     weights = {
         (300 - 2 * v, v): Rational(1, math.factorial(300 - 2 * v) * math.factorial(v)) for v in range(151)
@@ -270,7 +276,8 @@ def d18() -> Derivation:
 
 @entry("A three-way table with an empty cell")
 def d19() -> Derivation:
-    """The layers of `T3` are ((19, 132), (0, 9)) and ((11, 52), (6, 97)), and its one-way margins are fixed."""
+    """The layers of `T3` are ((19, 132), (0, 9)) and ((11, 52), (6, 97)), and its one-way margins are
+    fixed."""
     table = ig.ContingencyTable([[[19, 132], [0, 9]], [[11, 52], [6, 97]]], structural_zeros=[(0, 1, 0)])
     yield proved("A u", list(Matrix(A3) * Matrix(U3)), [166, 36, 290, 214])
     found = (table.observation, table.kernel_basis())
@@ -305,7 +312,8 @@ def d21() -> Derivation:
 
 @entry("Contiguity, Euler and toric relations")
 def d22() -> Derivation:
-    """Take the matrix of `T3`, with columns `a_j`, and `beta = (4, 3, 4, 4)`. A derivative lowers the margins."""
+    """Take the matrix of `T3`, with columns `a_j`, and `beta = (4, 3, 4, 4)`. A derivative lowers the
+    margins."""
     beta = Matrix([4, 3, 4, 4])
     model = ig.AHypergeometric(A3, list(beta))
     z = model.normalizer(P)
@@ -324,7 +332,7 @@ def d22() -> Derivation:
 def d23() -> Derivation:
     """Write `F_a = F(a, b; c; y)` and `T_a = y F_a'`. From `F_0 = 1` and `T_0 = 0`, step down by
     `F_{a-1} = ((1 - y) T_a + (c - a - b y) F_a)/(c - a)` and `T_{a-1} = (a - 1)(F_a - F_{a-1})`.
-    With `b = -12` and `c = 26`, eleven steps give `T1`."""
+    With `b = -12` and `c = 26`, eleven steps give the series of D3."""
     b, c, f, t = -12, 26, sympy.S.One, sympy.S.Zero
     for a in range(0, -11, -1):
         lower = sympy.expand(((1 - Y) * t + (c - a - b * Y) * f) / (c - a))
@@ -335,16 +343,16 @@ def d23() -> Derivation:
 
 @entry("A recurrence for two rows")
 def d24() -> Derivation:
-    """With weights `y_j` in the first row, 1 in the second, and column sums `c_j`, the normaliser is a coefficient
-    of `G = ∏ (1 + y_j t)^(c_j)`. For `T2`:"""
+    """With weights `y_j` in the first row, 1 in the second, and column sums `c_j`, the normaliser is a
+    coefficient of `G = ∏ (1 + y_j t)^(c_j)`. For `T2`:"""
     t, sums, ys = sympy.Symbol("t"), (36, 12, 8), sympy.symbols("y1:4", positive=True)
     found = t2().normalizer([ys, [1, 1, 1]]) * math.prod(map(math.factorial, sums))
-    series = math.prod(sympy.Poly(1 + y * t, t) ** c for c, y in zip(sums, ys, strict=True))
+    series = sympy.prod(sympy.Poly(1 + y * t, t) ** c for c, y in zip(sums, ys, strict=True))
     yield proved("36! 12! 8! Z = [t^13] G", found, series.nth(13))
     yield """Let `Q = ∏ (1 + y_j t)` and `N = Q G'/G`. Comparing coefficients in `Q G' = N G` gives
     `(n + 1) z_{n+1} = sum_k (N_{k-1} - (n + 1 - k) Q_k) z_{n+1-k}`, from `z_0 = 1`."""
-    q = math.prod(sympy.Poly(1 + y * t, t) for y in ys)
-    n = sum(q.quo(sympy.Poly(1 + y * t, t)) * (c * y) for c, y in zip(sums, ys, strict=True))
+    q = sympy.prod(sympy.Poly(1 + y * t, t) for y in ys)
+    n: sympy.Poly = sum(q.quo(sympy.Poly(1 + y * t, t)) * (c * y) for c, y in zip(sums, ys, strict=True))
     z = [sympy.S.One]
     for m in range(1, 14):
         z.append(

@@ -16,10 +16,11 @@ from infogeo_sym.scores import FDivergence, total
 
 entry = Chapter(
     "Scores and robustness",
-    """A score `S(f, g)` judges a forecast `g` on data `f`, and smaller is better. Brackets mean a sum or an integral,
-    `a = ⟨f g^gamma⟩` and `b = ⟨g^(1 + gamma)⟩`. A convex potential `G` has the Bregman score
-    `-G(g) - ⟨(f - g) G'(g)⟩`, and a function `phi` has the Hölder score `phi(a/b) b`. Identities are proved for any
-    positive vectors with three entries. Numbers are for `f = (1/2, 1/3, 1/6)` and `g = (1/5, 1/2, 3/10)`.""",
+    """A score `S(f, g)` judges a forecast `g` on data `f`, and smaller is better. Brackets mean a sum or an
+    integral, `a = ⟨f g^gamma⟩` and `b = ⟨g^(1 + gamma)⟩`. A convex potential `G` has the Bregman score
+    `-G(g) - ⟨(f - g) G'(g)⟩`, and a function `phi` has the Hölder score `phi(a/b) b`. Identities are proved
+    for any positive vectors with three entries. Numbers are for `f = (1/2, 1/3, 1/6)` and
+    `g = (1/5, 1/2, 3/10)`.""",
 )
 
 gamma, kappa, z = sympy.symbols("gamma kappa z", positive=True)
@@ -66,11 +67,11 @@ def e2() -> Derivation:
     yield proved("S(gamma = 1) = -19/75", score.at(gamma=1)(*NUMBERS), "-19/75")
 
 
-@entry("Its limit needs a shift", REFUTED)
+@entry("The limit of density power needs a shift", REFUTED)
 def e3() -> Derivation:
     """Add `(1 + gamma)⟨f⟩/gamma`, which the forecast does not affect, and call the result `T`. Then `gamma T`
     vanishes at `gamma = 0`, and its slope there is the limit of `T`."""
-    scaled = sum(
+    scaled: sympy.Expr = sum(
         gamma * term for term in sympy.Add.make_args(sympy.expand_mul(ig.DensityPower(gamma)(F, G).expr))
     )
     shifted = scaled + (1 + gamma) * sum(F)
@@ -86,48 +87,51 @@ def e4() -> Derivation:
     """The potential is the norm `G = ⟨f^(1 + gamma)⟩^(1/(1 + gamma))`."""
     claim, spherical = "S = -a/b^(gamma/(1 + gamma))", -A / B ** (gamma / (1 + gamma))
     yield proved(claim, power_potential(1 / (1 + gamma))(F, G), spherical)
-    yield "A variant has the exponent `gamma/(1 + gamma)` in the potential too. A test at `gamma = 1` would miss it, so take 2."
+    yield """A variant has the exponent `gamma/(1 + gamma)` in the potential too. A test at `gamma = 1` would
+    miss it, so take 2."""
     yield beware(claim, ig.Bregman("total(f^3)^(2/3)")(*NUMBERS), ig.PseudoSpherical(2)(*NUMBERS))
 
 
 @entry("The limit of the gamma score")
 def e5() -> Derivation:
-    """The gamma score is `S = -log(a)/gamma + log(b)/(1 + gamma)`. For densities, `gamma S` vanishes at `gamma = 0`.
-    The limit of `S` is the logarithmic score, less the constant 1."""
+    """The gamma score is `S = -log(a)/gamma + log(b)/(1 + gamma)`. For densities, `gamma S` vanishes at
+    `gamma = 0`. The limit of `S` is the logarithmic score, less the constant 1."""
     scaled = -sympy.log(A) + gamma * sympy.log(B) / (1 + gamma)
     yield proved(
         "gamma S = -log a + gamma log(b)/(1 + gamma)", gamma * ig.GammaScore(gamma)(F, G).expr, scaled
     )
     densities = [sympy.Eq(sum(F), 1), sympy.Eq(sum(G), 1)]
+    yield proved("lim gamma S", scaled.subs(gamma, 0), 0, assuming=densities)
     yield proved("lim S = ⟨g - f log g⟩ - 1", slope_at_zero(scaled), KL - 1, assuming=densities)
 
 
 @entry("Proper scores are Bregman scores", NOT_COMPUTABLE)
 def e6() -> Derivation:
-    """Every regular, strictly proper score is the Bregman score of `G(f) = -S(f, f)`. The theorem ranges over all
-    scores. For the logarithmic, density-power and pseudo-spherical ones in turn:"""
+    """Every regular, strictly proper score is the Bregman score of `G(f) = -S(f, f)`. The theorem ranges over
+    all scores. For the logarithmic, density-power and pseudo-spherical ones in turn:"""
     for score in ig.KullbackLeibler(), ig.DensityPower(gamma), ig.PseudoSpherical(gamma):
         yield proved("S_G = S", ig.Bregman(-score.entropy_formula)(F, G), score(F, G))
 
 
 @entry("Hölder scores are proper", NUMERIC)
 def e7() -> Derivation:
-    """If `phi(z) >= -z^(1 + gamma)`, then `S(f, g) >= -a^(1 + gamma)/b^gamma`, which by Hölder's inequality is at least
-    `S(f, f)`. The engine does not prove that inequality. Here is the least divergence between distinct densities
-    on three points with masses in sixths, for the `phi` of E9 with `gamma = 1/2` and `kappa = 5/4`."""
+    """If `phi(z) >= -z^(1 + gamma)`, then `S(f, g) >= -a^(1 + gamma)/b^gamma`, which by Hölder's inequality
+    is at least `S(f, f)`. The engine does not prove that inequality. Here is the least divergence between
+    distinct densities on three points with masses in sixths, for the `phi` of E9 with `gamma = 1/2` and
+    `kappa = 5/4`."""
     phi = bregman_holder_phi().subs({gamma: Rational(1, 2), kappa: Rational(5, 4)})
     divergence = ig.Holder(phi, z, "1/2").divergence(F, G)
     grid = [fractions([i, j, 6 - i - j], 6) for i in range(1, 5) for j in range(1, 6 - i)]
     least = min(
         divergence.evalf(dict(zip((*F, *G), f + g, strict=True))) for f in grid for g in grid if f != g
     )
-    yield numeric("min D", least, "0.0")
+    yield numeric("min D", least, "0.032294607939")
 
 
 @entry("The condition for strict propriety", REFUTED)
 def e8() -> Derivation:
-    """Hölder's inequality is an equality for `f = z g`. There the divergence is a multiple of `phi(z) + z^(1 + gamma)`,
-    so this must be positive for all `z != 1`."""
+    """Hölder's inequality is an equality for `f = z g`. There the divergence is a multiple of
+    `phi(z) + z^(1 + gamma)`, so this must be positive for all `z != 1`."""
     phi = sympy.Function("phi")
     divergence = any_holder().divergence([z * g for g in G], G)
     yield proved("D(z g, g) = (phi(z) + z^(1 + gamma)) b", divergence, (phi(z) + z ** (1 + gamma)) * B)
@@ -137,8 +141,9 @@ def e8() -> Derivation:
 
 @entry("Scores of both classes", NOT_COMPUTABLE)
 def e9() -> Derivation:
-    """Up to equivalence, the only Hölder scores that are Bregman scores are those of E10, and the only separable
-    one is density power. That they do lie in both classes can be computed. Let `w = kappa (z - 1) + 1`."""
+    """Up to equivalence, the only Hölder scores that are Bregman scores are those of E10, and the only
+    separable one is density power. That they do lie in both classes can be computed. Let
+    `w = kappa (z - 1) + 1`."""
     holder = ig.Holder(bregman_holder_phi(), z, gamma, where=kappa >= 1)
     words = (
         "The score of E10 is equivalent to the Hölder score of `phi = -sign(w) Abs(w)^((1 + gamma)/kappa)`."
@@ -153,8 +158,8 @@ def e9() -> Derivation:
 
 @entry("The Bregman–Hölder scores")
 def e10() -> Derivation:
-    """Take the potential `G = ⟨f^(1 + gamma)⟩^(kappa/(1 + gamma))`. The factor `kappa` in front changes no estimate,
-    and is usually dropped."""
+    """Take the potential `G = ⟨f^(1 + gamma)⟩^(kappa/(1 + gamma))`. The factor `kappa` in front changes no
+    estimate, and is usually dropped."""
     score = power_potential(kappa / (1 + gamma), where=kappa >= 1)
     value = kappa * B ** (kappa / (1 + gamma)) * (1 - 1 / kappa - A / B)
     yield proved("S = kappa b^(kappa/(1 + gamma)) (1 - 1/kappa - a/b)", score(F, G), value)
@@ -162,7 +167,8 @@ def e10() -> Derivation:
 
 @entry("The two ends of that class")
 def e11() -> Derivation:
-    """Without the factor, `kappa = 1` is pseudo-spherical and `kappa = 1 + gamma` is a multiple of density power."""
+    """Without the factor, `kappa = 1` is pseudo-spherical and `kappa = 1 + gamma` is a multiple of density
+    power."""
     yield proved(
         "S_1 = -a/b^(gamma/(1 + gamma))", ig.BregmanHolder(gamma, 1)(F, G), -A / B ** (gamma / (1 + gamma))
     )
@@ -184,7 +190,8 @@ def e12() -> Derivation:
 
 @entry("Hölder divergences under a change of scale")
 def e13() -> Derivation:
-    """Under `y = (x - mu)/sigma`, both `a` and `b` gain the factor `Abs(sigma)^gamma`, and their ratio stays."""
+    """Under `y = (x - mu)/sigma`, both `a` and `b` gain the factor `Abs(sigma)^gamma`, and their ratio
+    stays."""
     sigma = sympy.Symbol("sigma", real=True)
     verdict = any_holder().affine_invariance(sigma)
     yield decided(
@@ -202,10 +209,10 @@ def e13() -> Derivation:
     )
 
 
-@entry("Only Hölder scores behave so", NOT_COMPUTABLE)
+@entry("Relative invariance forces a Hölder score", NOT_COMPUTABLE)
 def e14() -> Derivation:
-    """Among regular composite scores, the property of E13 forces a Hölder score, up to equivalence. The theorem
-    ranges over all such scores. Two separable scores outside the class do lack it."""
+    """Among regular composite scores, the property of E13 forces a Hölder score, up to equivalence. The
+    theorem ranges over all such scores. Two separable scores outside the class do lack it."""
     for function in "z^2 + z^3", "exp(z) - 1 - z":
         words = f"The divergence of `J = {function}` changes by a constant factor."
         yield decided(words, ig.SeparableBregman(function).affine_invariance(), holds=False)
@@ -213,19 +220,21 @@ def e14() -> Derivation:
 
 @entry("Losing mass to outliers")
 def e15() -> Derivation:
-    """Contamination leaves a fraction `lambda` of the data where the model is. A score takes no bias from that if
-    `S(lambda p, q) >= S(lambda p, p)`."""
+    """Contamination leaves a fraction `lambda` of the data where the model is. A score takes no bias from
+    that if `S(lambda p, q) >= S(lambda p, p)`."""
     yield decided(
         "The pseudo-spherical score has this property.", ig.PseudoSpherical(gamma).is_scale_insensitive()
     )
-    yield "Density power has not. At `gamma = 1`, `lambda = 1/2` and `p = (3/4, 1/4)` it prefers `q = (5/8, 3/8)`."
+    yield """Density power has not. At `gamma = 1`, `lambda = 1/2` and `p = (3/4, 1/4)` it prefers
+    `q = (5/8, 3/8)`."""
     scores = [ig.DensityPower(1)(["3/8", "1/8"], q).expr for q in (["3/4", "1/4"], ["5/8", "3/8"])]
     yield proved("(S(lambda p, p), S(lambda p, q))", scores, [0, "-1/32"])
 
 
 @entry("Changes of variable that are not affine")
 def e16() -> Derivation:
-    """In an f-divergence `⟨p f(q/p)⟩` the Jacobian cancels, and in a Hölder divergence it does not. Put `x = y + y^3`."""
+    """In an f-divergence `⟨p f(q/p)⟩` the Jacobian cancels, and in a Hölder divergence it does not. Put
+    `x = y + y^3`."""
     yield decided(
         "Hellinger's divergence is unchanged.",
         FDivergence("(sqrt(t) - 1)^2").is_invariant_under("y + y^3", LINE),
@@ -236,8 +245,8 @@ def e16() -> Derivation:
 
 @entry("The geometry of an f-divergence")
 def e17() -> Derivation:
-    """Only `f''(1)` and `f'''(1)` enter, so the cubic `f(z) = u (z - 1)^2/2 + v (z - 1)^3/6` stands for every `f`.
-    On three outcomes:"""
+    """Only `f''(1)` and `f'''(1)` enter, so the cubic `f(z) = u (z - 1)^2/2 + v (z - 1)^3/6` stands for every
+    `f`. On three outcomes:"""
     pairs = [("s", "s'"), ("t", "t'"), ("(1 - s - t)", "(1 - s' - t')")]
     divergence = " + ".join(f"{p}*(u*({r}/{p} - 1)^2/2 + v*({r}/{p} - 1)^3/6)" for p, r in pairs)
     induced = ig.from_divergence(divergence, TRIANGLE, constants={"u": POSITIVE, "v": "R"})
@@ -273,23 +282,25 @@ def e19() -> Derivation:
 
 @entry("When the influence dies away")
 def e20() -> Derivation:
-    """Far out, the right side of E19 is `-(c + gamma (1 + gamma)) v`. So the influence vanishes there in every
-    regular model just when `c = -gamma (1 + gamma)`. At the standard normal law:"""
+    """Far out, the right side of E19 is `-(c + gamma (1 + gamma)) v`. So the influence vanishes there in
+    every regular model just when `c = -gamma (1 + gamma)`. At the standard normal law:"""
     limit = any_holder().influence_at_infinity(named("normal"), at=(0, 1))
     limit = list(limit.subs(any_holder().derivative(2), sympy.Symbol("c", real=True)))
     scale = "(1 + gamma) (c + gamma*(1 + gamma))/(c gamma + (1 + gamma) (gamma^2 + 2))"
     yield proved("IF(oo)", limit, [0, scale])
+    yield proved("IF(oo)", limit, 0, assuming="c = -gamma*(1 + gamma)")
 
 
 @entry("The two scores differ in the scale, not in the mean", REFUTED)
 def e21() -> Derivation:
-    """At the standard normal law, the pseudo-spherical and density-power scores have the same influence on the mean."""
+    """At the standard normal law, the pseudo-spherical and density-power scores have the same influence on
+    the mean."""
     m, scores = named("normal"), (ig.PseudoSpherical(gamma), ig.DensityPower(gamma))
     for score in scores:
         influence = score.influence(m)[0].subs(dict(zip(m.coordinates, (0, 1), strict=True)))
         yield proved("IF_mu", influence, "(1 + gamma)^(3/2) x exp(-gamma x^2/2)")
-    yield "Far out, only the first has no influence on the scale."
+    yield "Far out, the influence on the scale vanishes for the first and not for the second."
     spherical, power = (score.influence_at_infinity(m, at=(0, 1)) for score in scores)
     yield proved("IF_sigma(oo)", [spherical[1], power[1]], [0, "gamma*(1 + gamma)/(gamma^2 + 2)"])
-    yield "A variant says that density power keeps some influence on the mean."
+    yield "A variant says that density power keeps some influence on the mean as well."
     yield beware("sign(Abs(IF_mu(oo)))", sympy.sign(abs(power[0])), 1)

@@ -1,4 +1,6 @@
-r"""LaTeX for a statement in the notation of `ig.verify`, symbol for symbol, so the book shows what was checked.
+r"""LaTeX for a statement in the notation of `ig.verify`, symbol for symbol.
+
+The brackets of an exponent are dropped, so an order in brackets is written g^((2)).
 
 >>> print(tex("Gamma(alpha)_ij,k = sqrt(2)*x^(1 - q)"))
 \Gamma ^{(\alpha )}{}_{ij,k} = \sqrt{2}\,x^{1 - q}
@@ -10,9 +12,24 @@ import re
 
 _GREEK = "alpha beta gamma delta epsilon eta theta kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
 _WORDS = {name: f"\\{name} " for name in f"{_GREEK} Gamma Xi nabla log exp sin cos cot det sum lim".split()}
-_WORDS |= {"oo": r"\infty ", "int": r"\int ", "det_g": r"\det g", "ln": r"\ln "}
+_WORDS |= {"phi": r"\varphi ", "oo": r"\infty ", "int": r"\int ", "det_g": r"\det g", "ln": r"\ln "}
 _WORDS |= {
-    name: rf"\operatorname{{{name}}}" for name in ["KL", "IF", "Cov", "Var", "sign", "diag", "diagonal"]
+    name: rf"\operatorname{{{name}}}"
+    for name in [
+        "KL",
+        "IF",
+        "Cov",
+        "Var",
+        "sign",
+        "diag",
+        "diagonal",
+        "max",
+        "min",
+        "Bin",
+        "AR",
+        "MA",
+        "ARMA",
+    ]
 }
 _SIGNS = {
     "*": r"\,",
@@ -41,16 +58,13 @@ def tex(text: str) -> str:
     pieces: list[str] = []
     at = 0
     while at < len(text):
-        token = _TOKEN.match(text, at)[0]
+        token = _TOKEN.findall(text, at)[0]
         at += len(token)
         following = text[at : at + 1]
         if token in ("^", "_"):
             script, at = _script(text, at)
             # An empty group staggers the indices, and keeps a second script from doubling the first.
-            stagger = (
-                "{}" if pieces and re.match(r"(\{\})?[_^]", pieces[-1]) and _runs(pieces[-1], script) else ""
-            )
-            pieces.append(f"{stagger}{token}{{{script}}}")
+            pieces.append(f"{'{}' * _follows_script(pieces, script)}{token}{{{script}}}")
         elif following == "(" and token in ("sqrt", "Abs", "hat", "bar"):
             inside, at = _bracketed(text, at)
             pieces.append(f"|{tex(inside)}|" if token == "Abs" else f"\\{token}{{{tex(inside)}}}")
@@ -61,16 +75,19 @@ def tex(text: str) -> str:
             pieces.append(r"\partial " + token[1:])
         elif token == "*" and text[at - 2].isdigit() and following.isdigit():
             pieces.append(r"\cdot ")
-        elif token == " " and re.match(r"[\w)\]] [\w(]", text[at - 2 : at + 1]):
+        elif token == " " and re.match(r"[\w)\]!] [\w(]", text[at - 2 : at + 1]):
             pieces.append(r"\,")
         else:
             pieces.append(_SIGNS.get(token) or _word(token, scripted=following == "_"))
     return "".join(pieces)
 
 
-def _runs(previous: str, script: str) -> bool:
-    """Whether a script is a group of indices, or would double the one before it."""
-    return previous.lstrip("{}")[0] == "^" or not script[0].isdigit()
+def _follows_script(pieces: list[str], script: str) -> bool:
+    """Whether a script must be set off from one before it. A power of x_1 and the ends of an integral
+    stack."""
+    previous = pieces[-1].lstrip("{}")[:1] if pieces else ""
+    stacks = script[0].isdigit() or pieces[-2:-1] == [_WORDS["int"]]
+    return previous == "^" or (previous == "_" and not stacks)
 
 
 def _word(token: str, *, scripted: bool = False) -> str:
@@ -85,7 +102,7 @@ def _script(text: str, at: int) -> tuple[str, int]:
     if text[at] in "({":
         inside, at = _bracketed(text, at)
         return tex(inside), at
-    token = _INDICES.match(text, at)[0]
+    token = _INDICES.findall(text, at)[0]
     return tex(token), at + len(token)
 
 

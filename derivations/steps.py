@@ -32,13 +32,17 @@ class Step:
     mutants: Callable[[], Sequence[Any]] | None = None
 
 
+def _detail(verdict: ig.Verdict) -> str:
+    return verdict.scope if verdict else str(verdict.witness or verdict.reason)
+
+
 def _checked(kind: Kind, expected: str, statement: str, sides: Sequence[Any], options: Any) -> Step:
     claim = sides or [statement]
     verdict = ig.verify(*claim, **options)
     return Step(
         kind,
         statement,
-        verdict.detail,
+        _detail(verdict),
         "" if verdict.status == expected else f"expected {expected}, but {verdict!r}",
         right=None if " = " in statement else sides[1],
         mutants=partial(ig.mutation_check, *claim, **options) if verdict else None,
@@ -62,16 +66,14 @@ def beware(statement: str, *sides: Any, **options: Any) -> Step:
 
 def positive(statement: str, value: Any, **options: Any) -> Step:
     """An inequality, proved as sign(value) = 1."""
-    return replace(
-        proved(" = ", sympy.sign(sympy.sympify(value, strict=True)), 1, **options), statement=statement
-    )
+    return replace(proved(" = ", sympy.sign(value, evaluate=False), 1, **options), statement=statement)
 
 
 def decided(words: str, verdict: ig.Verdict, *, holds: bool = True) -> Step:
     """The verdict of one of the engine's own tests, such as `is_flat`."""
     expected = "proved" if holds else "refuted"
     surprise = "" if verdict.status == expected else f"expected {expected}, but {verdict!r}"
-    return Step("computed" if holds else "unequal", words, verdict.detail, surprise, is_prose=True)
+    return Step("computed" if holds else "unequal", words, _detail(verdict), surprise, is_prose=True)
 
 
 def computed(words: str, found: Any, expected: Any = True) -> Step:
@@ -95,7 +97,7 @@ def numeric(statement: str, found: Any, printed: str) -> Step:
     values = [v.expr if isinstance(v, ig.Tensor) else v for v in sympy.flatten([found])]
     agree = len(values) == len(texts) and all(map(_rounds_to, values, texts))
     surprise = "" if agree else f"expected {printed}, but found {[sympy.N(v, 25) for v in values]}"
-    return Step("numeric", statement, "right to the digits shown", surprise, right=texts)
+    return Step("numeric", statement, "", surprise, right=texts)
 
 
 def _rounds_to(value: Any, text: str) -> bool:
