@@ -63,10 +63,12 @@ def linearised(flow: Flow, y: Array, velocity: Array) -> Callable[[Array], Array
     weights, steps = flow.weights(y), flow.steps(y, 1e-6)
     shifts = np.eye(n)[:, None, :] * steps
     probes = np.concatenate([y + shifts, y - shifts])
-    pulls = flow.acceleration(probes.reshape(-1, n), np.tile(velocity, (2 * n, 1))).reshape(2, n, count, n)
+    pulls = flow.acceleration(probes.reshape(-1, n), np.tile(velocity, (2 * n, 1)), rough=True).reshape(
+        2, n, count, n
+    )
     widths = np.einsum("jaj->ja", probes[:n] - probes[n:])
     by_place = np.nan_to_num((pulls[0] - pulls[1]) / widths[:, :, None]).transpose(1, 2, 0)
-    by_speed = -2 * np.einsum("akij,ai->akj", flow.christoffel(y), velocity)
+    by_speed = -2 * np.einsum("akij,ai->akj", flow.christoffel(y, rough=True), velocity)
     matrix = (
         by_place[:, :, None, :] * values[:, None, :, None]
         + by_speed[:, :, None, :] * slopes[:, None, :, None]
@@ -91,8 +93,10 @@ def newton(flow: Flow, guess: Arc, degree: int) -> Arc | None:
     line, chord = guess.start + nodes[:, None] * guess.chord, guess.chord
     u = guess.derivative(nodes, 2)
 
+    rough = True
+
     def defect(u: Array) -> Array:
-        return u - flow.acceleration(line + values @ u, chord + slopes @ u)
+        return u - flow.acceleration(line + values @ u, chord + slopes @ u, rough=rough)
 
     for _ in range(NEWTON_STEPS):
         y, velocity = line + values @ u, chord + slopes @ u
@@ -103,6 +107,10 @@ def newton(flow: Flow, guess: Arc, degree: int) -> Arc | None:
         weights = weights / np.abs(weights * velocity).max()
         step = solve(defect(u))
         size = np.abs(weights * (slopes @ step)).max()
+        if rough and size < 1e-4:
+            rough = False
+            step = solve(defect(u))
+            size = np.abs(weights * (slopes @ step)).max()
         if size < 1e-13:
             return Arc(guess.start, chord, series @ (u + step))
         for damping in flow.restrained(values @ step) * 0.5 ** np.arange(1 if size < LOOSEST else 9):

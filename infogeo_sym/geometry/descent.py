@@ -29,7 +29,7 @@ def _gradients(flow: Flow, y: Array) -> Array:
     """Half the gradient of Σ|side|² at the inner vertices, for a stack of polygons."""
     n = y.shape[-1]
     g = flow.metric(y.reshape(-1, n)).reshape(*y.shape, n)
-    christoffel = flow.christoffel(y[:, 1:-1].reshape(-1, n)).reshape(len(y), -1, n, n, n)
+    christoffel = flow.christoffel(y[:, 1:-1].reshape(-1, n), rough=True).reshape(len(y), -1, n, n, n)
     sides = np.diff(y, axis=1)
     momenta = np.einsum("paij,paj->pai", (g[:, 1:] + g[:, :-1]) / 2, sides)
     total = momenta[:, :-1] - momenta[:, 1:]

@@ -39,9 +39,10 @@ def is_convex(models: Sequence[Model], domain: Domain, coordinates: Sequence[sym
     if not all(c.is_Relational and c.rel_op in ("<", "<=", ">", ">=") for c in conditions):
         return False
     constants = [s for s in domain.symbols if s not in coordinates]
-    shaping = [c for c in constants if any(condition.has(c) for condition in conditions)]
+    parts = [*conditions, *(f for model in models for f in model.functions)]
+    shaping = [c for c in constants if any(part.has(c) for part in parts)]
     points = itertools.chain(
-        itertools.islice(domain.points(), 2), itertools.islice(domain.points(far=True), 2)
+        itertools.islice(domain.points(), 6), itertools.islice(domain.points(far=True), 2)
     )
     for point in points if shaping else [domain.reference]:
         fixed = {c: point[c] for c in constants}

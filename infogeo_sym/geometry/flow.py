@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 Array = Any
 MOST_SECONDS = 30
+LARGE = 60  # terms in one Γ^k_ij
 _FUNCTIONS: weakref.WeakKeyDictionary[Any, dict[Any, Callable[..., Array]]] = weakref.WeakKeyDictionary()
 
 
@@ -62,6 +63,18 @@ def fixed_constants(manifold: Manifold, constants: Any) -> dict[sympy.Symbol, sy
         raise InputError(f'a numeric result needs every constant; pass constants={{"{missing[0]}": ...}}')
     manifold.chart.domain.check(given)
     return {c: given[c] for c in manifold.constants}
+
+
+def _gap(condition: sympy.Basic) -> sympy.Expr:
+    """A formula that keeps one sign on each connected part of the set where a condition holds."""
+    if isinstance(condition, sympy.And | sympy.Or):
+        parts = (abs(_gap(part)) if isinstance(part, sympy.Ne) else _gap(part) for part in condition.args)
+        return (sympy.Min if isinstance(condition, sympy.And) else sympy.Max)(*parts, evaluate=False)
+    if not condition.is_Relational:
+        return _gap(condition.to_nnf(simplify=False))
+    return (
+        condition.lhs - condition.rhs if condition.rel_op in ("!=", "==") else condition.gts - condition.lts
+    )
 
 
 class Flow:
@@ -101,29 +114,37 @@ class Flow:
 
     @cached
     def _christoffel(self) -> Callable[[Array], Array]:
-        if not self.has_integrals:
-            return self._function(self.alpha, lambda: self.manifold.christoffel(self.alpha))
-        # Raised in floats, since the guard on a large formula in integrals redoes many of them in Arb.
-        lower = self._function(("lower", self.alpha), lambda: self.manifold.connection(self.alpha))
+        if self.has_integrals:  # the guard on a large formula in integrals redoes many of them in Arb
+            return self._raised
+        return self._function(self.alpha, lambda: self.manifold.christoffel(self.alpha))
 
-        def raised(x: Array) -> Array:
-            g = self._metric(x)
-            usable = (np.isfinite(g).all(axis=(-1, -2)) & (np.linalg.det(np.nan_to_num(g)) != 0))[
-                ..., None, None
-            ]
-            inverse = np.where(usable, np.linalg.inv(np.where(usable, g, np.eye(self.dimension))), np.nan)
-            return np.einsum("...kl,...ijl->...kij", inverse, lower(x))
+    @cached
+    def _lower(self) -> Callable[[Array], Array]:
+        return self._function(("lower", self.alpha), lambda: self.manifold.connection(self.alpha))
 
-        return raised
+    def _raised(self, x: Array) -> Array:
+        """Γ^k_ij with its index raised in floats, which loses the digits of g's condition number."""
+        g = self._metric(x)
+        usable = (np.isfinite(g).all(axis=(-1, -2)) & (np.linalg.det(np.nan_to_num(g)) != 0))[..., None, None]
+        inverse = np.where(usable, np.linalg.inv(np.where(usable, g, np.eye(self.dimension))), np.nan)
+        return np.einsum("...kl,...ijl->...kij", inverse, self._lower(x))
+
+    @cached
+    def _rough(self) -> Callable[[Array], Array]:
+        """Γ^k_ij for choosing steps. A large one cancels, and its guard made it 40 times slower for GEV."""
+        upper = self.manifold.nabla(self.alpha).upper
+        if self.has_integrals or max(upper[index].size for index in upper.independent()) > LARGE:
+            return self._raised
+        return self._christoffel
 
     @cached
     def _gaps(self) -> list[Callable[[Array], Array]]:
-        """The two sides' difference in each condition that is more than a fixed end of a range."""
+        """The room left by each condition that is more than a fixed end of a range."""
         chart, x = self.manifold.chart, self.manifold.coordinates
         ends = [c for s in x for c in chart.domain.range_of(s).conditions(s) if c.rhs.has(*x)]
         conditions = [*ends, *chart.domain.where, *self.manifold.g.conditions]
         free = Chart(x, chart.constants, Domain({}).covering((*x, *chart.constants)))
-        gaps = [c.lhs - c.rhs for c in conditions if c.is_Relational and c.has(*x)]
+        gaps = [_gap(c) for c in conditions if c.has(*x)]
         return [self._function(("gap", e), functools.partial(Tensor.scalar, free, e, "T")) for e in gaps]
 
     @cached
@@ -240,18 +261,20 @@ class Flow:
         x, slope, _ = self.place(y)
         return self._timed(self._metric, x) * slope[..., :, None] * slope[..., None, :]
 
-    def christoffel(self, y: Array) -> Array:
+    def christoffel(self, y: Array, *, rough: bool = False) -> Array:
         """Γ^k_ij at [k, i, j] in the straightened coordinates."""
         x, slope, bend = self.place(y)
-        values = self._timed(self._christoffel, x) * (slope[..., None, :, None] / slope[..., :, None, None])
+        values = self._timed(self._rough if rough else self._christoffel, x) * (
+            slope[..., None, :, None] / slope[..., :, None, None]
+        )
         values *= slope[..., None, None, :]
         axes = np.arange(self.dimension)
         values[..., axes, axes, axes] += bend
         return values
 
-    def acceleration(self, y: Array, velocity: Array) -> Array:
+    def acceleration(self, y: Array, velocity: Array, *, rough: bool = False) -> Array:
         """−Γ^k_ij v^i v^j."""
-        return -np.einsum("...kij,...i,...j->...k", self.christoffel(y), velocity, velocity)
+        return -np.einsum("...kij,...i,...j->...k", self.christoffel(y, rough=rough), velocity, velocity)
 
     def weights(self, y: Array) -> Array:
         """The length of a unit step along each axis, which makes the axes comparable."""

@@ -139,6 +139,15 @@ def test_formula_is_withheld_where_its_geodesic_leaves_the_domain():
     assert symbolic(normal("m", "s", {"m": "(0, 5)", "s": "(1, oo)"})).is_closed_form
 
 
+def test_a_constant_can_turn_an_edge_the_wrong_way():
+    def plane(extent):
+        metric = [["exp(-2*c*t)", 0], [0, "c^2"]]  # the height is exp(c·t), so t > 0 is convex only for c > 0
+        return ig.from_metric(metric, {"x": "R", "t": POSITIVE}, constants={"c": extent})
+
+    assert symbolic(plane(POSITIVE)).is_closed_form
+    assert not symbolic(plane("R")).is_closed_form
+
+
 def test_an_angle_carries_its_condition():
     slit = ig.from_metric([[1, 0], [0, "r^2"]], {"r": POSITIVE, "f": "(-pi, pi)"})
     d = symbolic(slit)
