@@ -144,7 +144,7 @@ class log_q(Deformed):
 
 
 class exp_q(Deformed):
-    """exp_q x = [1 + (1 − q)x]^(1/(1−q)). Where the bracket is not positive it is 0 for q < 1 and ∞ for q > 1.
+    """exp_q x = [1 + (1 − q)x]^(1/(1−q)). Beyond the bracket's zero it is 0 for q < 1 and ∞ for q > 1.
 
     >>> exp_q(2, sympy.Rational(1, 2)), exp_q(-3, sympy.Rational(1, 2)), exp_q(1, 2)
     (4, 0, oo)

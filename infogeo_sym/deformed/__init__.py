@@ -1,4 +1,4 @@
-"""Deformed exponential families: ln_χ and exp_χ, escorts, the sequence (g^(m), C^(m)), divergences and the q-MLE."""
+"""Deformed exponential families: escorts, the sequence (g^(m), C^(m)), divergences and the q-MLE."""
 
 from infogeo_sym.algebra.deformed_functions import exp_kappa, exp_q, log_kappa, log_q
 from infogeo_sym.deformed.deformation import Deformation, Kaniadakis, Tsallis

@@ -144,15 +144,15 @@ def maximize(
             )
         reached = describe({x: value.str(3, radius=False) for x, value in zip(xs, last, strict=True)})
     raise StructureError(
-        f"no maximum was found inside the domain: the search ran to {reached}. There is none if the data lie on "
-        "the boundary, as when all are equal; otherwise pass `start`"
+        f"no maximum was found inside the domain: the search ran to {reached}. There is none if the data "
+        "lie on the boundary, as when all are equal; otherwise pass `start`"
     )
 
 
 def _line_search(
     height: Callable[[Sequence[arb]], arb], point: list[arb], step: list[arb], level: arb, *, far: bool
 ) -> tuple[list[arb], arb] | None:
-    """The first of the step's halves that does not descend; if `far`, its doubles for as long as they climb."""
+    """The first of the step's halves that does not descend; if `far`, its doubles while they climb."""
 
     def trial(power: int) -> tuple[list[arb], arb]:
         moved = [(x + s * arb(2) ** power).mid() for x, s in zip(point, step, strict=True)]

@@ -20,13 +20,14 @@ from infogeo_sym.algebra.zero import trial_points
 from infogeo_sym.deformed import exponential, generated, implicit, likelihood
 from infogeo_sym.deformed.divergences import ChiDivergence, UDivergence
 from infogeo_sym.deformed.escort import Escort, EscortManifold, read_order
+from infogeo_sym.deformed.likelihood import Estimate
 from infogeo_sym.deformed.sequence import EscortSequence
 from infogeo_sym.deformed.setting import Constants, P, Setting, read_constants
 from infogeo_sym.errors import DomainError, InputError, LimitError, StructureError, UnsupportedError
 from infogeo_sym.export import latex
 from infogeo_sym.export.formula import Label
 from infogeo_sym.geometry.antiderivatives import antiderivative
-from infogeo_sym.geometry.components import Components
+from infogeo_sym.geometry.components import Components, Index
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.syntax import reading
@@ -43,7 +44,7 @@ _GRID = [sympy.Rational(3, 2) ** k for k in (-60, -30, *range(-16, 17), 30, 60)]
 
 
 class Deformation:
-    """A positive increasing χ on (0, ∞): a formula in `t`, a function of one argument, or an undefined function.
+    """A positive increasing χ on (0, ∞): a formula in `t`, a callable, or an undefined function.
 
     Its other symbols are constants. They are positive unless `constants`, their assumptions or the family at
     hand say otherwise. In text, `chi(t)` is an undefined function.
@@ -99,7 +100,7 @@ class Deformation:
 
     @exclusive
     def _check(self) -> None:
-        """Refuse a χ that has a kink, is seen not to be positive, or decreases for every value of its constants."""
+        """Refuse a χ that has a kink, is seen not to be positive, or falls whatever its constants are."""
         if self.formula.has(AppliedUndef):
             return
         falls = []
@@ -108,7 +109,7 @@ class Deformation:
                 if balls.sign_at(self.formula, {**point, P: t}, 256) != 1:
                     raise DomainError(
                         f"χ must be positive on (0, ∞), but {self._shown} is not at "
-                        f"{describe({self._variable: t, **point})}; correct it, or declare ranges in `constants`"
+                        f"{describe({self._variable: t, **point})}; correct it, or declare `constants`"
                     )
             slope = differentiate(self.formula, P)
             falls.append(next((t for t in _GRID if balls.sign_at(slope, {**point, P: t}, 128) == -1), None))
@@ -228,7 +229,7 @@ class Deformation:
         """The generalised scores s_i = ∂_i ln_χ p, whose escort mean is 0; if `corrected`, s_i − E_p[s_i]."""
         setting = Setting(family, self.symbols)
         field, ratio = setting.field, P / self.formula
-        table = {
+        table: dict[Index, Element] = {
             (i,): field.convert(setting.at_density(ratio) * score)
             for i, score in enumerate(setting.family.scores)
         }
@@ -276,7 +277,7 @@ class Deformation:
     def exponential_family(
         self, statistics: Any, sample: Any, parameters: Any, *, constants: Any = None, where: Any = None
     ) -> exponential.ChiExponential:
-        """p = exp_χ(θ·F − ψ) for the statistics F, with the `parameters` as θ and ψ implicit where it must be."""
+        """p = exp_χ(θ·F − ψ) for the statistics F, with the `parameters` as θ; ψ may be implicit."""
         return generated.family(self, statistics, sample, parameters, constants, where)
 
     def product(self, *factors: Any) -> Expr:
@@ -301,7 +302,7 @@ class Deformation:
         constants: Mapping[Any, Any] | None = None,
         start: Any = None,
         digits: int = 15,
-    ) -> likelihood.Estimate:
+    ) -> Estimate:
         """The point that maximises Σ ln_χ p(x_t); for χ = t^q, the q-MLE.
 
         It matches the *escort* mean of the statistics to their sample mean, so it estimates the member whose
@@ -316,7 +317,7 @@ class Deformation:
 
 
 class Tsallis(Deformation):
-    """χ = t^q, with ln_q x = (x^(1−q) − 1)/(1 − q). A number q may be any real; a symbol is positive by default.
+    """χ = t^q, with ln_q x = (x^(1−q) − 1)/(1 − q). q may be any real; a symbol is positive by default.
 
     >>> Tsallis("q").escort_function(3, "p")
     p**(3*q - 2)*q*(2*q - 1)

@@ -1,4 +1,4 @@
-"""Divergences ∫ f(p, r) of the deformed theory, between two members of a family, and the geometry they induce."""
+"""Divergences ∫ f(p, r) between two members of a family, and the geometry they induce."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class Divergence:
 
     @exclusive
     def geometry(self, family: Any, *, reverse: bool = False) -> Manifold:
-        """The manifold that D(p, r) induces, with α = 1 the connection of its first slot, as in `from_divergence`.
+        """The manifold that D(p, r) induces; α = 1 is its first slot's connection, as in `from_divergence`.
 
         With `reverse`, that of D(r, p): the same metric and the opposite cubic form.
         """
@@ -173,7 +173,7 @@ class UDivergence(Divergence):
 
 
 class ChiDivergence(Divergence):
-    """∫ χ(p) (ln_χ p − ln_χ r)/Z_1(p), which induces g^χ with its m-connection; Z_1 is left out unless normalised."""
+    """∫ χ(p) (ln_χ p − ln_χ r)/Z_1(p), which induces g^χ and its m-connection; or the same without Z_1."""
 
     def __init__(self, deformation: Deformation, *, normalize: bool = True) -> None:
         super().__init__(deformation, f"{'normalised ' * normalize}relative entropy of {deformation}")
@@ -196,7 +196,7 @@ def _tsallis(value: Any, constants: Any, q: Any) -> tuple[Expr, Deformation]:
 
 
 class BetaDivergence(UDivergence):
-    """∫ [p^(1+β)/(β(1 + β)) − p r^β/β + r^(1+β)/(1 + β)]: the U-divergence for q = 1 − β, and KL(p‖r) at β = 0.
+    """∫ [p^(1+β)/(β(1 + β)) − p r^β/β + r^(1+β)/(1 + β)]: the U-divergence for q = 1 − β; KL at β = 0.
 
     >>> import infogeo_sym as ig
     >>> BetaDivergence(1).between(ig.catalog.bernoulli(), ["1/2"], ["1/4"]).expr

@@ -13,7 +13,7 @@ from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.errors import InputError, SingularMetricError
 from infogeo_sym.geometry.chart import Chart
-from infogeo_sym.geometry.components import Components, needs, symmetric
+from infogeo_sym.geometry.components import Components, Index, needs, symmetric
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.proof.vanishing import vanishes
@@ -24,7 +24,7 @@ Equations = Iterator[tuple[str, Element, Element]]
 
 @dataclass(frozen=True, repr=False)
 class Equivalence(Verdict):
-    """A verdict with what relates the two sides, unless it is a refutation: a `factor` λ, a 1-`form`, or both.
+    """A verdict and, unless it is a refutation, what relates the sides: a `factor` λ, a 1-`form`, or both.
 
     With symbols such as q, "refuted" means that it fails for some of their values.
     """
@@ -51,7 +51,7 @@ class _Pair:
         a, b = first.chart, second.chart
         if [x.name for x in a.coordinates] != [x.name for x in b.coordinates]:
             raise InputError(
-                f"the coordinates differ, {a.coordinates} and {b.coordinates}; reparametrize one manifold first"
+                f"the coordinates differ, {a.coordinates} and {b.coordinates}; reparametrize one of the two"
             )
         own = {s.name: s for s in (*a.coordinates, *a.constants)}
         self.names = {s: own.get(s.name, s) for s in (*b.coordinates, *b.constants)}
@@ -98,7 +98,7 @@ class _Pair:
         verdict = vanishes(equations, domain, claim)
         if verdict.status == "refuted":
             return Equivalence(**vars(verdict))
-        table = {(i,): entry for i, entry in enumerate(form or ())}
+        table: dict[Index, Element] = {(i,): entry for i, entry in enumerate(form or ())}
         return Equivalence(
             **vars(verdict),
             factor=None if factor is None else Tensor.scalar(chart, factor, "lambda", conditions),
@@ -183,9 +183,9 @@ def conformal_projective_equivalence(first: Manifold, second: Manifold) -> Equiv
 def projective_equivalence(
     first: Manifold, second: Manifold, *, alpha: Any = 1, second_alpha: Any = None
 ) -> Equivalence:
-    """Whether Γ̃^k_ij = Γ^k_ij + ω_i δ^k_j + ω_j δ^k_i for a 1-form ω: whether the geodesics have the same paths.
+    """Whether Γ̃^k_ij = Γ^k_ij + ω_i δ^k_j + ω_j δ^k_i for a 1-form ω, so that geodesics keep their paths.
 
-    The connections are ∇^(alpha) of the first manifold and ∇^(second_alpha) of the second, by default the same α.
+    The connections are ∇^(alpha) of the first manifold and ∇^(second_alpha), or the same, of the other.
     """
     pair = _Pair(first, second)
     chart = pair.chart

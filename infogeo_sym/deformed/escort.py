@@ -13,12 +13,13 @@ from infogeo_sym.algebra.lock import cached, exclusive
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.deformed.definiteness import Definiteness, definiteness, nonvanishing
-from infogeo_sym.deformed.setting import Constants, P, Setting, read_constants
+from infogeo_sym.deformed.exponential import recognize
+from infogeo_sym.deformed.setting import Constants, P, Setting, as_powers, read_constants
 from infogeo_sym.errors import InputError, SingularMetricError, StructureError
 from infogeo_sym.expectation.integrator import Value
 from infogeo_sym.export.formula import Label
-from infogeo_sym.geometry import formulas
 from infogeo_sym.geometry.components import Components, Index, Symmetry, symmetric, unsymmetric
+from infogeo_sym.geometry.legendre import Legendre
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.syntax import reading
@@ -76,7 +77,7 @@ class Escort:
             mass, scale = self._mass(), _scale(setting, self.weight)
             if not mass.element or (mass.is_closed and not is_nonzero(mass.element)):
                 raise StructureError(
-                    f"the escort of order {self.order} has mass 0, so it cannot be normalised; pass normalize=False"
+                    f"the escort of order {self.order} has mass 0 to divide by; pass normalize=False"
                 )
         conditions = setting.conditions(mass, *values.values())
         table = {index: value.element / mass.element for index, value in values.items()}
@@ -129,8 +130,8 @@ class EscortManifold(Manifold):
     follow the family's own among the `constants`, and a symbolic order comes last.
 
     >>> import infogeo_sym as ig
-    >>> ig.from_density("b*exp(-b*x)", {"x": "(0, oo)"}, {"b": "(0, oo)"}).escort(2, ig.Tsallis("q")).metric()[0, 0]
-    q/b**2
+    >>> ig.catalog.normal().escort(2, ig.Tsallis("q")).metric()[0, 0]
+    q/sigma**2
     """
 
     def __init__(self, family: Any, deformation: Deformation, order: Any) -> None:
@@ -160,18 +161,18 @@ class EscortManifold(Manifold):
         scale = _scale(self.setting, self._weights[0])
         if not scale:
             raise SingularMetricError(
-                f"the escort of order {self.order} is zero under {self.deformation}, and so is the metric: there "
-                "is no inverse, connection or curvature; take a lower order or another deformation",
+                f"the escort of order {self.order} is zero under {self.deformation}, and so is the metric: "
+                "there is no inverse, connection or curvature; take a lower order or another deformation",
                 direction=tuple(sympy.S(int(i == 0)) for i in self.chart.axes),
             )
-        inverse = formulas.inverse(self.g, self._inversion)
+        inverse = super().g_inverse
         needs = (*inverse.conditions, *nonvanishing(scale, self.chart, inverse.conditions))
         return Components(self.chart, 2, lambda *index: inverse[index], symmetric, needs)
 
     @property
     @exclusive
     def conditions(self) -> sympy.Basic:
-        """What must hold beyond the domain for the integrals in g^(m) and C^(m) to converge, where they are closed."""
+        """What must hold for g^(m) and C^(m) to exist. An integral that is left open may need more."""
         return sympy.And(*self.setting.conditions(self.g, self.c))
 
     @exclusive
@@ -186,3 +187,25 @@ class EscortManifold(Manifold):
         if not side or not field.signs.is_positive(shape * side):
             return definiteness(self.g)
         return definiteness(self.g, scale * side, self.setting.family)
+
+    @exclusive
+    def legendre(self) -> Any:
+        """For order 1 of a χ-exponential family: θ, the means η = E[F], and φ = ∫ U(p) with U′ = ln_χ."""
+        setting, deformation = self.setting, self.deformation
+        form = recognize(deformation, setting.family) if self.order == 1 else None
+        if form is None or not form.is_full:
+            return super().legendre()
+        field = setting.field
+        convex = field.convert(setting.own(P * deformation.primitive(0) - deformation.primitive(1)))
+        # U is fixed only up to a constant, whose integral may be infinite.
+        terms = as_powers(convex, P) or ()
+        convex = convex - field.sum(p.coefficient for p in terms if not any(p.exponents) and p.rest.integer)
+        total = setting.integral(convex.expr, what="the potential ∫ U(p)")
+        carrier, *means = (
+            setting.integral(P, f, what="the mean of a statistic") for f in (form.carrier, *form.statistics)
+        )
+        theta, eta = [field.convert(entry) for entry in form.natural], [mean.element for mean in means]
+        psi = field.dot(zip(theta, eta, strict=True)) - total.element + carrier.element
+        return Legendre(
+            self.chart, theta, eta, psi, setting.conditions(total, carrier, *means), manifold=self
+        )

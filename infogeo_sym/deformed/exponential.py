@@ -32,7 +32,7 @@ class ChiExponential(Manifold):
     """The manifold (g^χ, C^χ) = (∂∂ψ, ∂∂∂ψ) of the densities in `family`, in that family's coordinates.
 
     `natural` holds θ, one for each of the `statistics`. With more of them than coordinates the family is
-    curved, and the structure is the induced one. Get one from `Deformation.recognize` or `.exponential_family`.
+    curved, and has the induced structure. Get one from `Deformation.recognize` or `.exponential_family`.
 
     >>> import infogeo_sym as ig
     >>> form = ig.Tsallis(2).recognize(ig.catalog.cauchy())
@@ -126,7 +126,7 @@ class ChiExponential(Manifold):
 
     @exclusive
     def legendre(self) -> Legendre:
-        """θ, the escort coordinates η, ψ and its dual φ = θ·η − ψ; its `divergence(r, p)` is the relative entropy."""
+        """θ, the escort coordinates η, ψ and φ; its `divergence(r, p)` is the relative entropy D(p, r)."""
         if self._eta is None:
             raise StructureError(
                 f"this family is curved: it has {len(self.natural)} natural parameters and {self.dimension} "
@@ -151,7 +151,7 @@ class ChiExponential(Manifold):
 
 
 def recognize(deformation: Deformation, family: Any) -> ChiExponential | None:
-    """The form of ln_χ p on the support, if it separates into functions of the sample and of the coordinates."""
+    """The form of ln_χ p on the support, if it separates into functions of x and of the coordinates."""
     setting = Setting(family, deformation.symbols)
     family, field = setting.family, setting.field
     plain = without_cut_off(family.density)
@@ -178,7 +178,7 @@ def recognize(deformation: Deformation, family: Any) -> ChiExponential | None:
 
 
 def likely_exponents(family: Any) -> list[Expr]:
-    """q = 1, and q = 1 − 1/e for each constant exponent e on a factor of the density that holds the sample."""
+    """q = 1, and q = 1 − 1/e for each constant exponent e on a factor that holds the sample."""
     family = Setting(family, Constants()).family
     field, found = family.chart.field, [sympy.S.One]
     logarithm = field.convert(sympy.log(without_cut_off(family.density), evaluate=False))

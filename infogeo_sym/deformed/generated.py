@@ -1,4 +1,4 @@
-"""The χ-exponential family of given statistics: ψ in closed form where it can be had, and implicit otherwise."""
+"""The χ-exponential family of given statistics: ψ in closed form if it can be had, or else implicit."""
 
 from __future__ import annotations
 

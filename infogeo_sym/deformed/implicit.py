@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Literal
 import sympy
 from flint import arb, ctx
 from sympy import Expr, Symbol
-from sympy.core.function import AppliedUndef, ArgumentIndexError
+from sympy.core.function import AppliedUndef
 
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.ball_functions import NAN
@@ -36,8 +36,8 @@ Equation = Callable[[arb], list[arb]]  # the value of an increasing function, an
 class Definition:
     """A function of `arguments`: `formula` itself, or the `unknown` at which that increasing formula is zero.
 
-    `rate` is the formula's derivative in the unknown, and `slopes` are the function's own in its first arguments.
-    For "exp" the unknown stands for the function's logarithm in `formula` and `rate`, and for itself in `slopes`.
+    `rate` is the formula's derivative in the unknown; `slopes` are the function's in its first arguments.
+    For "exp" the unknown is the function's logarithm in `formula` and `rate`, and itself in `slopes`.
     """
 
     kind: Literal["log", "exp", "psi"]
@@ -90,9 +90,12 @@ class _Logarithm(Defined):
 
 class _Root(Defined):
     def fdiff(self, argindex: int = 1) -> Expr:
-        if argindex > len(self.definition.slopes):
-            raise ArgumentIndexError(self, argindex)
-        return self._at(self.definition.slopes[argindex - 1])
+        definition = self.definition
+        if argindex <= len(definition.slopes):
+            return self._at(definition.slopes[argindex - 1])
+        return self._at(
+            -differentiate(definition.formula, definition.arguments[argindex - 1]) / definition.rate
+        )
 
     @classmethod
     def on_balls(cls, *args: arb) -> arb:

@@ -6,7 +6,7 @@ import collections
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -40,7 +40,7 @@ Sample = list[tuple[Point, int]]  # each distinct observation, and how often it 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`values` are mpmath numbers right to `digits`, and `exact` the same in closed form, if one was found and proved.
+    """`values` are mpmath numbers right to `digits`; `exact` is their closed form, if one was proved.
 
     Unless `is_global`, this is the local maximum that was reached from the ordinary MLE or from `start`.
     """
@@ -139,9 +139,7 @@ def _fixed(family: Family, constants: Any, digits: Any) -> Point:
         raise LimitError(f"digits must be a whole number from 1 to {MOST_DIGITS}")
     values = reading.assignment(constants or {}, family.constants)
     if missing := [c.name for c in family.constants if c not in values]:
-        raise InputError(
-            f"an estimate is a number, so give {', '.join(missing)} a value, as in constants={{'{missing[0]}': 2}}"
-        )
+        raise InputError(f"give {', '.join(missing)} a value, as in constants={{'{missing[0]}': 2}}")
     family.chart.domain.check(values)
     return values
 
@@ -251,10 +249,10 @@ def mle(
     for x, _ in sample if inside is not sympy.true else ():
         if not balls.holds(inside, point | x):
             raise StructureError(
-                f"the observation {describe(x)} is outside the support at {estimate}, where the likelihood equation "
-                "holds, so that is no maximum of the likelihood; `recognize(family).project(data)` gives it anyway"
+                f"the observation {describe(x)} is outside the support at {estimate}, where the likelihood "
+                "equation holds, so that is no maximum; `recognize(family).project(data)` gives it anyway"
             )
     moving = bool(
         symbols_of(inside) & set(family.coordinates)
     )  # a narrower member may gain by leaving data out
-    return Estimate(**vars(estimate) | {"is_global": estimate.is_global and not moving})
+    return replace(estimate, is_global=estimate.is_global and not moving)

@@ -46,7 +46,7 @@ class ImplicitExponential(ChiExponential):
         self._plain, self._inside = _on_support(exact, setting, listed)
         residual = 1 - self._total(exact)
         rate = self._total(self._escort(1, self._inside))
-        # On a short list of outcomes the cut-off is a condition on θ: the model is regular where none is lost.
+        # With few outcomes the cut-off is a condition on θ: the model is regular where none is lost.
         outcomes = [{x: v.expr for x, v in r.conversion.values.items()} for r in regions if listed]
         needs = [replace_symbols(self._inside, outcome) for outcome in outcomes]
         self._inside = S.true if listed else self._inside

@@ -82,7 +82,7 @@ class EscortSequence:
 
     @exclusive
     def latex(self, quantities: Sequence[str] = ("metric", "cubic"), *, alpha: Any = 0) -> str:
-        """An array for math mode with a block for each order, which holds the quantities and their conditions."""
+        """An array for math mode with a block for each order: the quantities and their conditions."""
         blocks = []
         for order in self.orders:
             rows = [
@@ -96,7 +96,7 @@ class EscortSequence:
             ]
             blocks.append(
                 "\n".join(
-                    rf"{'' if k else order} & \displaystyle {left} & \displaystyle {{}}{right} \\[2ex]".lstrip()
+                    rf"{'' if k else order} & \displaystyle {left} & \displaystyle {{}}{right} \\[2ex]"
                     for k, (left, right) in enumerate(rows)
                 )
             )

@@ -1,4 +1,4 @@
-"""A family together with a deformation's symbols, and the integrals ∫ w(p) f that everything here is made of."""
+"""A family with a deformation's symbols, and the integrals ∫ w(p) f that everything here is made of."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ class Constants:
 def read_constants(
     value: Any, constants: Any, default: Range, names: Mapping[str, Any] | None = None
 ) -> tuple[Expr, Constants]:
-    """A formula and its symbols. One with no declared range has the part of `default` that its assumptions allow."""
+    """A formula and its symbols. One with no declared range has `default`, cut by its assumptions."""
     if constants is not None and not isinstance(constants, Mapping):
         raise InputError('constants must map names to ranges, such as {"q": "(1, 3)"}')
     known = dict(names or {})
@@ -89,7 +89,7 @@ class Power(NamedTuple):
 
 
 def as_powers(element: Element, *variables: Symbol) -> list[Power] | None:
-    """The element as a sum of products of powers of positive variables, if its denominator is one such product."""
+    """The element as a sum of products of powers of positive variables, if its denominator is a monomial."""
     field = element.field
     mask, bases = field.dependents(*variables), [field.symbol(variable) for variable in variables]
     poles = {number: power for number, power in element.below.items() if field.factor_support[number] & mask}
@@ -116,7 +116,7 @@ def as_powers(element: Element, *variables: Symbol) -> list[Power] | None:
 
 
 class Setting:
-    """`family` is the caller's, on a chart that also has the constants; their ranges decide which integrals close.
+    """`family` is the caller's, on a chart with the constants too, whose ranges decide what closes.
 
     A constant with the name of one of the family's own is that one.
     """
@@ -203,7 +203,7 @@ def _lifted(family: Family, added: Mapping[Symbol, Range], where: Sequence[sympy
 
 
 def _cut_offs(density: Expr) -> Iterable[tuple[Expr, sympy.Basic, Expr | None]]:
-    """The factors that are zero on part of the space: each, where it is not, and what it is there if that is plain."""
+    """Each factor that is zero on part of the space, where it is not, and its one formula there, if any."""
     for factor in sympy.Mul.make_args(density):
         base, exponent = factor.args if factor.is_Pow else (factor, sympy.S.One)
         if isinstance(base, sympy.Max) and len(base.args) == 2 and 0 in base.args:
@@ -283,7 +283,7 @@ def _decaying(family: Family, exponent: Element, value: Value) -> Value:
 
 
 def _integrate(family: Family, weight: Element, factors: Sequence[Expr]) -> Value:
-    """∫ weight(p) ∏ factors. A sum of powers goes to the routes term by term, as p^γ has the kernel that p has."""
+    """∫ weight(p) ∏ factors. A sum of powers goes term by term, as p^γ has the kernel that p has."""
     density, plain = family.density, without_cut_off(family.density)
     variable = weight.field.symbol(P)
 

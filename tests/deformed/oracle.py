@@ -89,5 +89,5 @@ def floats(tensor, at):
 
 
 def gap(found, expected):
-    """The largest difference, beside the largest entry."""
-    return np.max(np.abs(found - expected)) / np.max(np.abs(expected))
+    """The largest difference, beside the largest entry; for a tensor that is exactly zero, as it is."""
+    return np.max(np.abs(found - expected)) / (np.max(np.abs(found)) or 1)

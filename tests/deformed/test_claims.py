@@ -325,7 +325,7 @@ def test_c26_the_first_metric_is_not_markov_invariant():
 def test_c27_fishers_geometry_of_the_q_normal(family):
     _, sigma, q, *_ = own(family)
     c = 2 * (2 - q) / (q * (2 * q - 1) * sigma**3)
-    cubic = {index: c for index in itertools.permutations((0, 0, 1))} | {(1, 1, 1): 2 * (3 - q) * c}
+    cubic = dict.fromkeys(itertools.permutations((0, 0, 1)), c) | {(1, 1, 1): 2 * (3 - q) * c}
     curvature = q * ((q - 2) ** 2 * alpha**2 - (2 * q - 1) ** 2) / ((3 - q) * (2 * q - 1) ** 2)
     assert ig.verify(family.metric(), sympy.diag(1, 3 - q) / (q * sigma**2), on=family)
     assert ig.verify(family.cubic(), family.tensor(cubic, "ddd"), on=family)

@@ -1,4 +1,4 @@
-"""Deformed divergences against quadrature, and their geometry against Eguchi's formulas on their closed forms."""
+"""Deformed divergences against quadrature, and their geometry against Eguchi's formulas."""
 
 import math
 

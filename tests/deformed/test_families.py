@@ -21,7 +21,7 @@ def over_outcomes(f):
 
 
 def over(low, high):
-    return lambda f: integrate.quad(f, low, high, epsabs=1e-13, limit=200)[0]
+    return lambda f: integrate.quad(f, low, high, epsabs=1e-13, epsrel=1e-13, limit=200)[0]
 
 
 @pytest.mark.parametrize("extent", ["(0, 1)", "(1, 3)"])

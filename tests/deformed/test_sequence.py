@@ -165,3 +165,15 @@ def test_an_escort_survives_pickling():
 def test_bad_input_is_refused(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+@pytest.mark.parametrize(
+    ("family", "deformation"), [(ig.catalog.q_normal(), TSALLIS), (SIMPLEX, ABSTRACT)], ids=str
+)
+def test_the_first_member_has_the_ordinary_means_as_dual_coordinates(family, deformation):
+    first = family.escort(1, deformation)
+    dual = first.legendre()
+    theta, eta = (sympy.Matrix(part.tolist()).jacobian(first.coordinates) for part in (dual.theta, dual.eta))
+    slope = sympy.Matrix([dual.psi.expr]).jacobian(first.coordinates)
+    assert ig.verify(theta.T * eta, first.metric(), on=first)
+    assert ig.verify(list(slope), list(sympy.Matrix([dual.eta.tolist()]) * theta), on=first)
