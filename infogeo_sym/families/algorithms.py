@@ -27,7 +27,8 @@ from infogeo_sym.syntax import reading
 MOST_STEPS = 1_000
 LARGEST_STATE = 1_500  # digits in one number; each em step multiplies them by about five
 LONGEST_FORMULA = 200  # parts in an entry that is not rational
-MOST_NAMED = 60  # updates of one factor, each of which nests the names one deeper
+DEEPEST = 50  # named numbers within one another; evaluating them recurses as deep
+SPELLED_OUT = 32  # cells in a target whose first updates are written out in powers
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Step:
 
 @dataclass(frozen=True)
 class BoostingRound:
-    """The learner's `coefficient`, the new `weights`, and KL(new‖old), by which the exponential loss falls."""
+    """The learner's `coefficient`, the new `weights`, and KL(new‖old): the fall in exponential loss."""
 
     coefficient: sympy.Expr
     weights: list[sympy.Expr]
@@ -64,11 +65,28 @@ def _size(expr: sympy.Basic) -> int:
     )
 
 
-def _settled(exprs: Sequence[sympy.Expr], digits: int | None) -> list[sympy.Expr]:
-    """A new state: exact, or rounded to rationals of `digits` digits."""
-    if digits is None:
+def _settled(
+    exprs: Sequence[sympy.Expr], digits: int | None, names: Sequence[str], step: int
+) -> list[sympy.Expr]:
+    """A new state: rounded to rationals of `digits` digits, or exact, with irrational numbers named."""
+    if digits is not None:
+        return [sympy.Rational(mpmath.nstr(value, digits)) for value in balls.evaluate(exprs, {}, digits)]
+    if any(map(symbols_of, exprs)):
+        _check_size(exprs, digits)
         return finite.tidy(exprs)
-    return [sympy.Rational(mpmath.nstr(value, digits)) for value in balls.evaluate(exprs, {}, digits)]
+    named = [
+        expr if expr.is_Rational else NamedNumber.of(name, sympy.Integer(step), expr)
+        for name, expr in zip(names, exprs, strict=True)
+    ]
+    if max(map(_depth, named)) > DEEPEST:
+        raise _too_large()
+    return named
+
+
+@functools.lru_cache(maxsize=4096)
+def _depth(expr: sympy.Expr) -> int:
+    """How deeply named numbers are nested in an expression."""
+    return max((1 + _depth(part.definition[2]) for part in expr.atoms(NamedNumber)), default=0)
 
 
 def _too_large() -> LimitError:
@@ -108,21 +126,18 @@ def em(
     state, history = [values[u] for u in family.coordinates], []
     for step in range(steps + 1):
         at = dict(zip(family.coordinates, state, strict=True))
-        joint = {
-            x: finite.tidy(replace_symbols(replace_symbols(family.density, cell), at) for cell in cells[x])
-            for x in shares
-        }
-        margins = finite.tidy(sympy.Add(*row) for row in joint.values())
+        joint = {x: [replace_symbols(family.density, cell | at) for cell in cells[x]] for x in shares}
+        margins = [sympy.Add(*row) for row in joint.values()]
         divergence = finite.relative_entropy(list(shares.values()), margins)
         history.append(Step(tuple(state), divergence, digits is None or not step))
         if step < steps:
             _check_size(state, digits)
             data = [tuple(cell[x] for x in family.sample) for x in shares for cell in cells[x]]
-            weights = [
-                shares[x] * p / margin for x, margin in zip(shares, margins, strict=True) for p in joint[x]
-            ]
-            weights = _settled(weights, digits and digits + 10)
-            state = _settled(mle(family, data, weights=weights, constants=constants).tolist(), digits)
+            weights = [shares[x] * p / m for x, m in zip(shares, margins, strict=True) for p in joint[x]]
+            names = [f"r{k}" for k in range(len(weights))]
+            weights = _settled(weights, digits and digits + 10, names, step + 1)
+            fit = mle(family, data, weights=weights, constants=constants)
+            state = _settled(fit.tolist(), digits, [f"{u}_step" for u in family.coordinates], step + 1)
     return history
 
 
@@ -163,24 +178,12 @@ def mean_field(target: Any, start: Any = None, *, steps: int = 1, digits: int | 
     for step in range(steps + 1):
         for axis in range(len(shape) if step else 0):
             best = _best_factor(pi, factors, axis)
-            if digits:
-                rounded = _settled(best, digits)
-                factors[axis] = [entry / sympy.Add(*rounded) for entry in rounded]
-            elif all(
-                entry.is_Rational and _size(entry) < 20
-                for k, f in enumerate(factors)
-                if k != axis
-                for entry in f
-            ):
-                factors[axis] = finite.tidy(best)
-            elif any(map(symbols_of, best)) or (step - 1) * len(shape) + axis >= MOST_NAMED:
-                if max(map(_size, best)) > LONGEST_FORMULA or not any(map(symbols_of, best)):
-                    raise _too_large()
+            others = (entry for k, factor in enumerate(factors) if k != axis for entry in factor)
+            if digits is None and len(pi) <= SPELLED_OUT and all(e.is_Rational and e.q <= 64 for e in others):
                 factors[axis] = finite.tidy(best)
             else:
-                factors[axis] = [
-                    NamedNumber.of(f"r{axis}_{i}", sympy.Integer(step), e) for i, e in enumerate(best)
-                ]
+                best = _settled(best, digits, [f"r{axis}_{i}" for i in range(len(best))], step)
+                factors[axis] = [entry / sympy.Add(*best) for entry in best] if digits else best
         product = [math.prod(factor[i] for factor, i in zip(factors, index, strict=True)) for index in pi]
         divergence = finite.relative_entropy(product, list(pi.values()))
         history.append(Step([list(factor) for factor in factors], divergence, digits is None or not step))

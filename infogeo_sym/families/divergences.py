@@ -177,4 +177,17 @@ def _of_ratio(pair: Pair, formula: sympy.Expr, t: sympy.Symbol) -> Value:
             "write f in that form, or declare both families on one space"
         )
     p, q = pair.densities
-    return pair.integrate(space, p, replace_symbols(formula, {t: q / p}))
+    ratio = q / p
+    pieces = pair.crossings() if switches(formula) else None
+    if pieces is not None:
+        sides = {1: Range(sympy.S.One), -1: Range(sympy.S.Zero, sympy.S.One)}
+        branches = {
+            side: Field(pair.chart.domain.extended({t: r})).convert(formula).expr for side, r in sides.items()
+        }
+        if not any(map(switches, branches.values())):
+            values = [
+                pair.integrate(part, p, replace_symbols(branches[side], {t: ratio})) for part, side in pieces
+            ]
+            conditions = tuple(c for value in values for c in value.conditions)
+            return Value(pair.field.sum(value.element for value in values), conditions)
+    return pair.integrate(space, p, replace_symbols(formula, {t: ratio}))

@@ -128,7 +128,8 @@ def _in_pieces(family: Family) -> ExponentialForm | None:
     logs = [region.conversion.log(family.density) for region in regions]
     # The base of the odds is the outcome that the others leave over, such as 1 − p1 − p2.
     base = max(range(len(logs)), key=lambda k: (sum(map(logs[k].depends_on, family.coordinates)), -k))
-    base = base if not any(region.variables for region in regions) else 0
+    if any(region.variables for region in regions):
+        base = next((k for k, region in enumerate(regions) if not region.variables), len(regions) - 1)
     regions.insert(0, regions.pop(base))
     logs.insert(0, logs.pop(base))
     glued, marks = _glued(family, logs)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
 import sympy
 
 from infogeo_sym.algebra import powers
-from infogeo_sym.algebra.calculus import replace_symbols, subexpressions
+from infogeo_sym.algebra.calculus import replace_symbols, subexpressions, symbols_of
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError, DomainError, InputError, UnsupportedError
@@ -18,10 +20,13 @@ from infogeo_sym.export.formula import Label
 from infogeo_sym.families import kinks, poisson_kernel
 from infogeo_sym.families.duality import exponential_form, legendre
 from infogeo_sym.families.family import Family
-from infogeo_sym.geometry.points import Points, decide, fresh
+from infogeo_sym.geometry.implicit import is_implicit
+from infogeo_sym.geometry.points import Points, decide, fresh, moved
 from infogeo_sym.geometry.presentation import by_terms
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.syntax.declarations import symbol_for
+
+SIMPLE = 12  # integers and halves up to this size are integrated as the numbers that they are
 
 
 class Pair:
@@ -48,10 +53,32 @@ class Pair:
         else:
             self.sample = [symbol_for(n, Range(integer=k)) for n, k in zip(names, kinds[0], strict=True)]
 
+    @cached
+    def _numbers(self) -> dict[sympy.Expr, sympy.Symbol]:
+        """A stand-in symbol for each number that is not simple.
+
+        Routes would read x^(37/50) as a power of a root, and expand polynomials of that degree.
+        """
+        given = (value for values in self.points.values for value in values.values() if value.is_Rational)
+        return {v: sympy.Dummy("c", real=True) for v in given if v.q > 2 or abs(v) > SIMPLE}
+
+    @cached
+    def _wide(self) -> Field:
+        """The field in which each stand-in ranges over a sliver, so that signs are as at its number."""
+        slivers = {s: Range(v - abs(v) / 2**60, v + abs(v) / 2**60) for v, s in self._numbers.items()}
+        return Field(self.chart.domain.extended(slivers)) if slivers else self.field
+
     def placed(self, k: int, expr: sympy.Expr) -> sympy.Expr:
-        """A formula of family k at its point, in the shared sample variables."""
-        values = self.points.values[k] | dict(zip(self.families[k].sample, self.sample, strict=True))
-        return replace_symbols(expr, values)
+        """A formula of family k at its point, in the shared sample variables and the stand-ins."""
+        family = self.families[k]
+        ends = frozenset().union(
+            *(symbols_of(end) for extent in family.space.values() for end in extent.ends)
+        )
+        values = {
+            x: v if x in ends or x.is_integer else self._numbers.get(v, v)
+            for x, v in self.points.values[k].items()
+        }
+        return replace_symbols(expr, values | dict(zip(family.sample, self.sample, strict=True)))
 
     @cached
     def densities(self) -> list[sympy.Expr]:
@@ -134,17 +161,46 @@ class Pair:
 
     def integrate(self, space: dict[sympy.Symbol, Range], *factors: sympy.Expr) -> Value:
         """∫ ∏ factors over a space, in closed form if there is a route to one."""
-        integrator = Integrator(self.field, space, self.chart.coordinates)
+        integrator = Integrator(self._wide, space, self.chart.coordinates)
         try:
             value = (
                 integrator.closed(*factors)
                 or poisson_kernel.integrate(integrator, factors)
                 or kinks.integrate(integrator, factors)
-                or integrator.open(*factors)
             )
         except DivergenceError as error:
-            raise DivergenceError(f"the divergence is infinite: {error}") from None
-        return Value(value.element, self._possible(value.conditions))
+            cause = "its integral diverges" if self._numbers else error
+            raise DivergenceError(f"the divergence is infinite: {cause}") from None
+        numbers = {symbol: number for number, symbol in self._numbers.items()}
+        conditions = self._possible(moved(c, numbers) for c in value.conditions) if value else ()
+        back = self._wide.substitution({s: self.field.convert(v) for s, v in numbers.items()}, self.field)
+        try:
+            return Value(back((value or integrator.open(*factors)).element), conditions)
+        except DomainError:  # the closed form has a removable singularity at these numbers
+            return Value(back(integrator.open(*factors).element), conditions)
+
+    def crossings(self) -> list[tuple[dict[sympy.Symbol, Range], int]] | None:
+        """The intervals between the points where p = q, each with the sign of q − p, if log(q/p) is simple.
+
+        Two densities on one space must cross, so a line has its root inside it and a parabola on R has two.
+        """
+        (x, extent), field = next(iter(self.spaces[0].items())), self._wide
+        if len(self.sample) > 1 or extent.integer:
+            return None
+        level = -field.convert(self._log_ratio())
+        if level.support & field.dependents(x) != field.symbol(x).support or level.bottom().depends_on(x):
+            return None
+        line = level.coefficients(field.index(x))
+        side = next((s for s in (1, -1) if field.signs.is_positive(line[-1] * s)), None)
+        if side is None or len(line) > (2 if extent.ends else 3):
+            return None
+        if len(line) == 2:
+            roots = [-line[0] / line[1]]
+        else:
+            c, b, a = line
+            roots = [(powers.sqrt(b * b - 4 * a * c) * (s * side) - b) / (2 * a) for s in (-1, 1)]
+        ends = itertools.pairwise([extent.low, *(root.expr for root in roots), extent.high])
+        return [({x: Range(*pair)}, side * (-1) ** (len(roots) - k)) for k, pair in enumerate(ends)]
 
     def _log_ratio(self) -> sympy.Expr:
         p, q = (sympy.log(density, evaluate=False) for density in self.densities)
@@ -154,8 +210,8 @@ class Pair:
         """KL of member k from the other."""
         if self.coincide:
             return Value(self.field.zero)
-        if self.families[0] is self.families[1] and (value := self._by_statistics(k)):
-            return value
+        if self.families[0] is self.families[1] and (quick := self._by_statistics(k)):
+            return quick
         value = self.mean(k, self._log_ratio())
         return Value(-value.element if k else value.element, value.conditions)
 
@@ -170,7 +226,7 @@ class Pair:
         """Refuse if the other density, given by cases, is zero where that of member k is not."""
         if not any(isinstance(part, sympy.Piecewise) for part in subexpressions(self.densities[1 - k])):
             return
-        for region in Integrator(self.field, self.spaces[k]).regions(self.densities) or ():
+        for region in Integrator(self._wide, self.spaces[k]).regions(self.densities) or ():
             mine, theirs = (all(region.term([self.densities[j]]).factors) for j in (k, 1 - k))
             if mine and not theirs:
                 raise DivergenceError(
@@ -203,6 +259,9 @@ class Pair:
         if a.integer in (0, 1) and logs == 1:
             value = self.relative_entropy(1 - (a.integer or 0))
             return Value(value.element if a else -value.element, value.conditions)
+        quick = None if logs else self._by_potential(a)
+        if quick and not quick.conditions and not is_implicit(quick.element.expr):
+            return quick
         conditions = self._for_order(a)
         space = self._shared_space()
         if space is None:
@@ -211,8 +270,8 @@ class Pair:
         factors = [sympy.Pow(d, e.expr, evaluate=False) for d, e in ((p, a), (q, 1 - a)) if e]
         factors = [factor.base if factor.exp == 1 else factor for factor in factors]
         value = self.integrate(space, *factors, *[self._log_ratio()] * logs)
-        if not value.is_closed and not logs:
-            value = self._by_potential(a) or value
+        if quick and not value.is_closed:
+            value = quick
         return Value(value.element, (*value.conditions, *conditions))
 
     def _by_potential(self, a: Element) -> Value | None:

@@ -9,11 +9,14 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from infogeo_sym.algebra import balls
+from infogeo_sym.algebra.calculus import replace_symbols, switches
 from infogeo_sym.algebra.domain import Domain, Point, describe
 from infogeo_sym.algebra.lock import precision
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import trial_points
 from infogeo_sym.errors import StructureError
+from infogeo_sym.expectation.regions import root
+from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.newton import least_pivot, real_roots
 from infogeo_sym.geometry.points import parameter_domain
@@ -51,6 +54,24 @@ def require_convex(manifold: Manifold) -> None:
         _ = manifold.g_inverse  # names the direction in which the metric is singular
 
 
+def require_convex_kinks(potential: sympy.Expr, chart: Chart) -> None:
+    """A kink is unseen by the Hessian, so test the chord across each one that a coordinate reaches."""
+    domain, step = parameter_domain(chart), sympy.Rational(1, 2**30)
+    for (switch, _), x in itertools.product(switches(potential), chart.coordinates):
+        place = root(chart.field.convert(switch), x)
+        if place is not None:
+            middle = replace_symbols(place.expr, domain.reference)
+            points = [domain.reference | {x: middle + k * step} for k in (-1, 0, 1)]
+            if all(balls.holds(c, point) for c in domain.conditions for point in points):
+                a, b, c = (replace_symbols(potential, point) for point in points)
+                if balls.sign_at(a + c - 2 * b, {}) == -1:
+                    raise StructureError(
+                        f"the potential is not convex: it bends down where {switch} = 0, so there is no "
+                        "Legendre dual; narrow the ranges to one side",
+                        witness=points[1],
+                    )
+
+
 def _along_axes(
     minors: Sequence[Element], coordinates: Sequence[sympy.Symbol], domain: Domain
 ) -> Iterator[Point]:
@@ -72,6 +93,6 @@ def _between_roots(element: Element, x: sympy.Symbol) -> Iterator[sympy.Rational
     field = element.field
     for number in element.factored()[1] if element else ():
         if field.factor_support[number] == field.symbol(x).support:
-            for root in real_roots([c.expr for c in field.factor(number).coefficients(field.index(x))]):
-                step = (abs(root) or 1) / sympy.Integer(2) ** 40
-                yield from (root - step, root + step)
+            for zero in real_roots([c.expr for c in field.factor(number).coefficients(field.index(x))]):
+                step = (abs(zero) or 1) / sympy.Integer(2) ** 40
+                yield from (zero - step, zero + step)

@@ -10,6 +10,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 
 import sympy
 
@@ -145,6 +146,10 @@ class Eliminator:
             if len(terms) == 2 and all(field.signs.is_positive(g.element) for g in inner):
                 (first, a), (second, b) = terms.items()
                 return self._by_logarithm(field.monomial(first) / field.monomial(second), -b / a)
+            if len(terms) == 2 and len(line) % 2 == 0 and line[:1] != [field.zero] and len(inner) == 1:
+                level = -line[0] / line[-1]  # an odd power, of either sign
+                size = powers.absolute(level)
+                return self._undo(inner[0], powers.power(size, Fraction(1, len(line) - 1)) * level / size)
         except DomainError:
             return []
         radicals = [g for g in inner if g.kind == "root" and len(equation.coefficients(g.index)) == 2]

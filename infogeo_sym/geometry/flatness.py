@@ -20,7 +20,7 @@ from infogeo_sym.geometry.affine import affine_part
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, needs, symmetric
 from infogeo_sym.geometry.constructors import Hessian
-from infogeo_sym.geometry.convexity import require_convex
+from infogeo_sym.geometry.convexity import require_convex, require_convex_kinks
 from infogeo_sym.geometry.legendre import Legendre, Potential
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.points import fresh, parameter_domain
@@ -47,9 +47,9 @@ def structure(manifold: Manifold) -> Legendre:
 
 
 def _is_plainly_curved(manifold: Manifold) -> bool:
-    """Whether R^(1) is seen not to vanish at a point. Inverting g only there saves most of the work."""
+    """Whether R^(1) is seen not to vanish at one point; a g with integrals is inverted only there."""
     chart, field, g = manifold.chart, manifold.chart.field, manifold.g
-    if any(g[index].expr.has(AppliedUndef) for index in g.independent()):
+    if manifold.metric().is_closed_form or any(g[index].expr.has(AppliedUndef) for index in g.independent()):
         return False
     slots = {index: field.local("inverse", Range()) for index in g.independent()}
     lower = manifold.nabla(1).lower
@@ -91,6 +91,7 @@ def _of_potential(manifold: Hessian) -> Legendre:
     if isinstance(manifold, Potential):
         return manifold.structure
     chart = manifold.chart
+    require_convex_kinks(manifold.potential, chart)
     psi = chart.field.convert(manifold.potential)
     theta = [chart.field.symbol(x) for x in chart.coordinates]
     return Legendre(chart, theta, [psi.diff(x) for x in chart.coordinates], psi, manifold=manifold)

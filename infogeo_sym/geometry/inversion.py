@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import sympy
 from sympy.core.function import AppliedUndef
 
-from infogeo_sym.algebra.balls import approximate, holds
+from infogeo_sym.algebra.balls import approximate, enclosures, holds
 from infogeo_sym.algebra.calculus import replace_symbols
 from infogeo_sym.algebra.domain import Domain, Point, Range
 from infogeo_sym.algebra.field import Field, Substitution
@@ -24,6 +24,8 @@ from infogeo_sym.geometry.implicit import System, is_implicit
 from infogeo_sym.geometry.points import Points, Values, decide, fresh, moved, parameter_domain
 from infogeo_sym.geometry.presentation import rationalised
 from infogeo_sym.syntax.declarations import symbol_for
+
+SPREAD = 8  # points at which a closed inverse is tried
 
 Bounds = Callable[[Sequence[sympy.Symbol]], list[sympy.Basic]]  # what new coordinates must satisfy
 
@@ -156,15 +158,23 @@ def invert(
 
 
 def _covers(inverse: Inverse, domain: Domain, forward: Sequence[Element]) -> bool:
-    """Whether the new domain holds the points at which a pivot of the elimination is likeliest to vanish."""
+    """Whether the inverse brings back some spread points, and those where a pivot is likeliest to vanish."""
     coordinates, base = inverse.old.coordinates, domain.reference
     images = dict(zip(inverse.chart.coordinates, (entry.expr for entry in forward), strict=True))
+    if any(image.has(AppliedUndef) for image in images.values()):
+        return True
     conditions = [moved(condition, images) for condition in inverse.chart.domain.conditions]
+    errors = [replace_symbols(value, images) - x for x, value in inverse.values.items()]
     levels = (sympy.S.Zero, sympy.S.One, sympy.S.Half)
-    special = [dict.fromkeys(group, level) for group in (coordinates, *zip(coordinates)) for level in levels]
-    for point in (base | change for change in [{}, *special]):
-        if all(holds(c, point) for c in domain.conditions) and not all(holds(c, point) for c in conditions):
-            return False
+    special = [base | dict.fromkeys(group, c) for group in (coordinates, *zip(coordinates)) for c in levels]
+    for k, point in enumerate((*itertools.islice(domain.points(), SPREAD), *special)):
+        if all(holds(c, point) for c in domain.conditions):
+            if not all(holds(c, point) for c in conditions):
+                return False
+            # At a special point the formula may have a removable singularity.
+            values = next(enclosures(errors, point, 128))
+            if not all(value.contains(0) if value.is_finite() else k >= SPREAD for value in values):
+                return False
     return True
 
 
@@ -216,7 +226,8 @@ def _image_conditions(
         for generator in field.members(element.support):
             if generator.kind in ("log", "root", "power") and generator.args[-1] not in queue:
                 queue.append(generator.args[-1])
-                needed.append(generator.args[-1])
+                moduli = all(g.kind == "abs" for g in field.members(generator.args[-1].support))
+                needed += [] if moduli else [generator.args[-1]]
     parts = []
     for element in filter(None, needed):
         signs = {number: eliminator.sign(number) for number in element.factored()[1]}

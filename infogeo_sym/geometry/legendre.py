@@ -59,7 +59,15 @@ class Legendre:
         self.chart, self.conditions, self.manifold = chart, tuple(conditions), manifold
         self.thetas, self.etas, self.psi_element = tuple(theta), tuple(eta), psi
 
-    __getstate__ = without_caches
+    def __getstate__(self) -> dict[str, Any]:
+        """Elements travel as formulas, since the chart makes a new field."""
+        parts = {name: [entry.expr for entry in getattr(self, name)] for name in ("thetas", "etas")}
+        return without_caches(self) | parts | {"psi_element": self.psi_element.expr}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        convert = state["chart"].field.convert
+        parts = {name: tuple(map(convert, state[name])) for name in ("thetas", "etas")}
+        self.__dict__.update(state | parts | {"psi_element": convert(state["psi_element"])})
 
     @cached
     def phi_element(self) -> Element:
@@ -309,18 +317,21 @@ class _Side(Legendre):
 
     def __init__(self, side: Potential) -> None:
         source, carry, chart = side.source, side.inverse.carry, side.chart
-        own, gradient = (source.etas, source.thetas) if side.is_dual else (source.thetas, source.etas)
+        gradient = source.thetas if side.is_dual else source.etas
         potential = carry(source.phi_element if side.is_dual else source.psi_element)
         theta = [chart.field.symbol(y) for y in chart.coordinates]
         super().__init__(
             chart, theta, [rationalised(carry(entry)) for entry in gradient], potential, manifold=side
         )
-        self.side, self._own = side, own
+        self.side = side
 
     @cached
     def eta_inverse(self) -> Inverse:
-        other = self.side.source.theta_inverse if self.side.is_dual else self.side.source.eta_inverse
-        values = {y: other.carry(a).expr for y, a in zip(self.chart.coordinates, self._own, strict=True)}
+        source = self.side.source
+        other, own = (
+            (source.theta_inverse, source.etas) if self.side.is_dual else (source.eta_inverse, source.thetas)
+        )
+        values = {y: other.carry(a).expr for y, a in zip(self.chart.coordinates, own, strict=True)}
         return Inverse(self.chart, other.chart, values)
 
     @property
