@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import sympy
 
 from infogeo_sym.algebra import powers
+from infogeo_sym.algebra.calculus import differentiate
 from infogeo_sym.algebra.domain import Range
 from infogeo_sym.algebra.field import Field, Generator
 from infogeo_sym.algebra.ring import Element
@@ -241,12 +242,16 @@ class Growth:
         z = field.convert(expr.args[-1])
         end, root_pi = self._signed_limit(z), field.convert(sympy.sqrt(sympy.pi))
         if isinstance(end, Element):
-            if kind in (sympy.erf, sympy.atan) and not end:
-                return self.lead(z * 2 / root_pi if kind is sympy.erf else z)
-            if kind in (sympy.erf, sympy.erfc, sympy.atan) or field.signs.is_positive(end):
-                value = field.convert(kind(*expr.args[:-1], end.expr, evaluate=False))
-                if is_nonzero(value):
-                    return value, field.zero
+            if kind not in _ENTIRE and not field.signs.is_positive(end):
+                raise refusal
+            u = sympy.Dummy("u", real=True)
+            call, there = kind(*expr.args[:-1], u), field.substitution({u: end}).conversion
+            for order in (1, 2, 3):  # Taylor's first term that is not zero
+                if value := there(call):
+                    if is_nonzero(value):
+                        return self.lead(value * (z - end) ** (order - 1))
+                    break
+                call = differentiate(call, u) / order
             raise refusal
         if kind in (sympy.erf, sympy.atan):
             return (field.one if kind is sympy.erf else root_pi**2 / 2) * end, field.zero
@@ -268,4 +273,5 @@ class Growth:
         return laws[kind]
 
 
-_SMOOTH = (sympy.gamma, sympy.polygamma, sympy.erf, sympy.erfc, sympy.atan, sympy.besseli, sympy.besselk)
+_ENTIRE = (sympy.erf, sympy.erfc, sympy.atan, sympy.sin, sympy.cos)  # smooth on the whole line
+_SMOOTH = (*_ENTIRE, sympy.gamma, sympy.polygamma, sympy.besseli, sympy.besselk)

@@ -10,9 +10,9 @@ from infogeo_sym.algebra.calculus import replace_symbols, switches
 from infogeo_sym.algebra.domain import Domain
 from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.algebra.ring import Element
-from infogeo_sym.errors import InputError, UnsupportedError
+from infogeo_sym.errors import InputError, PrecisionError, UnsupportedError
 from infogeo_sym.scores.data import Array
-from infogeo_sym.scores.objective import exported, logarithm
+from infogeo_sym.scores.objective import NOTHING, exported, logarithm
 from infogeo_sym.scores.tails import Tails
 from infogeo_sym.syntax import reading
 
@@ -56,7 +56,12 @@ class Profile:
 
     def __call__(self, x: Array) -> Array:
         """A row for each coordinate."""
-        return np.array(self._influence(x))
+        values = np.array(self._influence(x))
+        if (gaps := x[np.isnan(values).any(axis=0)]).size:
+            gaps = gaps[self._level(gaps)[0] > NOTHING / 2]  # where the density is zero there is no score
+        if gaps.size:
+            raise PrecisionError(f"the influence function's formula has no value at {self.x} = {gaps[0]:g}")
+        return values
 
     def inside(self, *parts: Array) -> Array:
         """The distinct points of the sample space among some numbers, in order."""

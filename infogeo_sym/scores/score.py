@@ -108,7 +108,7 @@ class Score(Divergence):
 
     @exclusive
     def is_scale_insensitive(self) -> Verdict:
-        """Whether S(λp, q) ≥ S(λp, p) for all λ > 0 and all densities: mass lost to outliers biases nothing."""
+        """Whether S(λp, q) ≥ S(λp, p) for all λ > 0 and densities: mass lost to outliers biases nothing."""
         claim, weight = "S(λp, q) ≥ S(λp, p) for all λ > 0", sympy.Symbol("⟨λ⟩", positive=True)
         scaled = functional.substituted(self.formula, weight * F, G)
         if (
@@ -203,7 +203,7 @@ class Score(Divergence):
     ) -> Sensitivity:
         """sup_x of the Euclidean norm of IF(x), or of |IF| in one `component`.
 
-        It is exact if it is infinite or its critical points solve quadratics; else numeric, at the point `at`.
+        It is exact if it is infinite or its critical points solve quadratics; else numeric, at `at`.
         """
         return sensitivity(tails.Tails(self.estimator(family), at, where), component)
 

@@ -52,3 +52,8 @@ def test_terms_that_cancel_are_expanded_or_refused():
     for expr in (x**2 * (polygamma(0, x) - log(x)) + x / 2, sympy.sin(x)):
         with pytest.raises(UndecidedLimit):
             limit(expr)
+
+
+def test_a_smooth_function_at_a_finite_argument():
+    assert limit(x * sympy.sin(2 / x) * sympy.cos(1 / x)).expr == 2
+    assert limit(x * sympy.erf(1 / x)).expr == 2 / sympy.sqrt(sympy.pi)
