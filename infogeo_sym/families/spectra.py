@@ -93,7 +93,18 @@ class RationalSystem(System):
         stability: tuple[sympy.Basic, ...],
     ) -> None:
         super().__init__(chart, spectrum, frequency)
-        self.gain, self.factors, self.stability = gain, factors, stability
+        # Held as formulas, since elements do not follow their chart through a pickle.
+        self._gain, self.stability = gain.expr, stability
+        self._factors = [([c.expr for c in factor], power.expr) for factor, power in factors]
+
+    @cached
+    def gain(self) -> Element:
+        return self.chart.field.convert(self._gain)
+
+    @cached
+    def factors(self) -> list[tuple[Polynomial, Element]]:
+        convert = self.chart.field.convert
+        return [(tuple(map(convert, factor)), convert(power)) for factor, power in self._factors]
 
     @cached
     def _levels(self) -> list[Element]:

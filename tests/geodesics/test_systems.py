@@ -1,6 +1,7 @@
 """Linear systems by residues, against the spectral integrals and the exact Gaussian likelihood."""
 
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -157,6 +158,10 @@ def test_kl_is_the_itakura_saito_integral():
     assert ARMA.kl(["s", "a", "b"], ["t", "c", "d"]).is_closed_form
     wave = ig.from_spectrum("exp(a*cos(omega))", {"a": "R"})
     assert float(wave.kl(1, 0).evalf()) == pytest.approx((np.i0(1) - 1) / 2)
+
+
+def test_a_system_pickles():
+    assert pickle.loads(pickle.dumps(ARMA)).scalar_curvature().expr == ARMA.scalar_curvature().expr
 
 
 def test_stability_becomes_a_condition():
