@@ -81,7 +81,8 @@ def _direction(gradient: list[arb], hessian: list[arb]) -> tuple[list[arb], bool
     for damping in (0, *(arb(4) ** k for k in range(-8, 40))):
         rows = [[-hessian[i * n + j] for j in range(n)] for i in range(n)]
         for i in range(n):
-            rows[i][i] += damping * (abs(hessian[i * n + i]).mid() or 1)
+            scale = abs(hessian[i * n + i])
+            rows[i][i] += damping * (scale.mid() if scale > 0 else 1)
         if all(arb_mat([row[:k] for row in rows[:k]]).det() > 0 for k in range(1, n + 1)):
             step = arb_mat(rows).solve(arb_mat([[g] for g in gradient]), nonstop=True).entries()
             if all(entry.is_finite() for entry in step):
@@ -145,7 +146,7 @@ def maximize(
         reached = describe({x: value.str(3, radius=False) for x, value in zip(xs, last, strict=True)})
     raise StructureError(
         f"no maximum was found inside the domain: the search ran to {reached}. There is none if the data "
-        "lie on the boundary, as when all are equal; otherwise pass `start`"
+        "lie on the boundary, as when all are equal, and one at a kink is not found; otherwise pass `start`"
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr, Symbol
 
-from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
+from infogeo_sym.algebra.calculus import log_derivative, replace_symbols, switches, symbols_of
 from infogeo_sym.algebra.domain import Domain, Range
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.ring import Element
@@ -302,4 +302,12 @@ def _integrate(family: Family, weight: Element, factors: Sequence[Expr]) -> Valu
         return Value(weight)
     powers = as_powers(weight, P)
     value = termwise(powers, lambda p: one(p.exponents[0], p.rest)) if powers and is_plain(powers) else None
-    return value or one(weight.field.one, weight / variable)
+    if value is not None:
+        return value
+    field = weight.field
+    rational = all(g.kind == "symbol" for g in field.members(weight.support & field.dependents(P)))
+    straight = not any(log_derivative(density, x).has(*family.sample) for x in family.sample)
+    if rational or straight or switches(density) or any(r.integer for r in family.space.values()):
+        return one(field.one, weight / variable)
+    # A weight such as tanh(κ log p) closes only where log p is linear; trying elsewhere took seconds.
+    return family.integrator.open(density, replace_symbols((weight / variable).expr, {P: density}), *factors)

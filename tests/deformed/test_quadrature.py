@@ -72,16 +72,17 @@ def test_catalogue_families(name, order):
 
 
 @pytest.mark.parametrize("order", [1, 2, 3])
-def test_kaniadakis_escorts(order):
-    family, oracle = family_and_oracle("normal")
+@pytest.mark.parametrize("name", ["normal", "exponential"])
+def test_kaniadakis_escorts(name, order):
+    family, oracle = family_and_oracle(name)
     u, k = sympy.Symbol("u"), Rational(1, 3)
     derivative = sympy.lambdify(u, sympy.exp(sympy.asinh(k * u) / k).diff(u, order), "numpy")
 
     def weight(p):
         return derivative(3 * np.sinh(np.log(p) / 3)) * np.cosh(np.log(p) / 3) ** 2
 
-    found = floats(family.escort(order, ig.Kaniadakis("kappa")).metric(), [1, 2, k])
-    assert gap(found, oracle.integral([1.0, 2.0], weight, 2)) < 1e-10
+    found = floats(family.escort(order, ig.Kaniadakis("kappa")).metric(), [*MEMBERS[name], k])
+    assert gap(found, oracle.integral(list(map(float, MEMBERS[name])), weight, 2)) < 1e-10
 
 
 def test_a_density_with_a_kink_and_one_with_a_cut_off():
@@ -96,3 +97,11 @@ def test_a_density_with_a_kink_and_one_with_a_cut_off():
     ]:
         expected = mpmath.quad(lambda x, w=weight: w(3 * (1 - x) ** 2) * (2 * x / (1 - x) - 1) ** 2, [0, 1])
         assert float(ramp.escort(1, deformation).metric().evalf([1])[0][0]) == pytest.approx(float(expected))
+
+
+def test_an_abstract_chi_on_the_line():
+    family, oracle = family_and_oracle("normal")
+    general = family.escort(2, ig.Deformation.abstract()).metric()
+    cubed = general[0, 0].replace(sympy.Function("chi", positive=True), lambda t: t**3)
+    found = floats(family.tensor(cubed.doit(integrals=False)), [1, 2])
+    assert found == pytest.approx(oracle.metric([1.0, 2.0], 2, 3.0)[0, 0])
