@@ -17,12 +17,12 @@ from infogeo_sym.algebra.domain import Domain
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import exclusive, precision
 from infogeo_sym.algebra.program import Program
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError, DomainError, InputError, LimitError
 from infogeo_sym.families.divergences import KL
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.newton import ball
+from infogeo_sym.geometry.points import whole
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.syntax import reading
 
@@ -47,7 +47,7 @@ def read_table(values: Any, what: str) -> Table:
     table: Table = {}
     shapes = set()
     for i, row in enumerate(rows):
-        inner = (
+        inner: Table = (
             read_table(row, what)
             if reading.is_sequence(row)
             else {(): read_weight(row, f"the entries of {what}")}
@@ -124,13 +124,6 @@ class NamedNumber(sympy.Function):
         return NamedNumber.of, self.definition
 
 
-def constant(field: Field, expr: sympy.Expr) -> Element:
-    """An expression as one generator. A long sum of logarithms would otherwise bring one for each prime."""
-    if expr.is_Rational:
-        return field.convert(expr)
-    return field.generator(("whole", expr), "opaque", (), lambda: expr, symbols=symbols_of(expr))
-
-
 def relative_entropy(p: Sequence[sympy.Expr], q: Sequence[sympy.Expr], *, masses: bool = False) -> Tensor:
     """Σ p log(p/q), and with `masses` also Σ (q − p), for measures that are not normalised."""
     if any(a != 0 and b == 0 for a, b in zip(p, q, strict=True)):
@@ -139,7 +132,7 @@ def relative_entropy(p: Sequence[sympy.Expr], q: Sequence[sympy.Expr], *, masses
     expr = sympy.Add(*logs, *tidy([sympy.Add(*q) - sympy.Add(*p)] if masses else []))
     domain = Domain({}).covering(symbols_of(expr))
     chart = Chart(domain.symbols, (), domain)
-    return Tensor.scalar(chart, expr if domain.symbols else constant(chart.field, expr), KL)
+    return Tensor.scalar(chart, expr if domain.symbols else whole(chart.field, expr), KL)
 
 
 @exclusive

@@ -99,18 +99,12 @@ def _projected(family: Family, form: ExponentialForm, points: Points, target: li
 def _read_sample(family: Family, data: Any, weights: Any, fixed: Values) -> Sample:
     rows, counts = _rows(family, data, weights)
     space = Domain({x: replace(r, low_closed=True, high_closed=True) for x, r in family.space.items()})
-    names, by_cases = reading.names_of(family.constants), any(jumps for _, jumps in switches(family.density))
+    by_cases = any(jumps for _, jumps in switches(family.density))
     sample: Sample = {}
     for row, count in zip(rows, counts, strict=True):
         if len(row) != len(family.sample):
             raise InputError(f"an observation needs a value for each of {family.sample}, not {row!r}"[:200])
-        point = {}
-        for x, value in zip(family.sample, row, strict=True):
-            point[x] = reading.expression(
-                value, names, invent=lambda name, x=x: symbol_for(name, family.space[x])
-            )  # type: ignore[misc]
-            if point[x].is_infinite or point[x] is sympy.nan:
-                raise InputError(f"an observation must be finite, not {value!r}")
+        point = {x: _observation(family, x, value) for x, value in zip(family.sample, row, strict=True)}
         if count == 0:
             continue
         space.check({s: value for s, value in (fixed | point).items() if not symbols_of(value)})
@@ -121,6 +115,14 @@ def _read_sample(family: Family, data: Any, weights: Any, fixed: Values) -> Samp
     if not sample:
         raise InputError("there are no observations")
     return sample
+
+
+def _observation(family: Family, x: sympy.Symbol, value: Any) -> sympy.Expr:
+    names = reading.names_of(family.constants)
+    expr = reading.expression(value, names, invent=lambda name: symbol_for(name, family.space[x]))
+    if expr.is_infinite or expr is sympy.nan:
+        raise InputError(f"an observation must be finite, not {value!r}")
+    return expr
 
 
 def _rows(family: Family, data: Any, weights: Any) -> tuple[list[tuple[Any, ...]], list[sympy.Expr]]:
@@ -161,19 +163,13 @@ def _mean(statistic: sympy.Expr, variables: Sequence[sympy.Symbol], sample: Samp
         value.is_Rational for row, weight in sample.items() for value in (*row, weight)
     )
     size = _total(sample.values()) if numeric else sympy.Add(*sample.values())
-    if (
-        numeric
-        and statistic.is_polynomial(*variables)
-        and (poly := sympy.Poly(statistic, *variables)).domain.is_QQ | poly.domain.is_ZZ
-    ):
+    poly = sympy.Poly(statistic, *variables) if numeric and statistic.is_polynomial(*variables) else None
+    if poly is not None:
         rows = [[fmpq(v.p, v.q) for v in (w, *row)] for row, w in sample.items()]
-        sums = (sum(math.prod(map(pow, row, (1, *degrees))) for row in rows) for degrees in poly.monoms())
-        return (
-            sympy.Add(
-                *(c * sympy.Rational(int(s.p), int(s.q)) for c, s in zip(poly.coeffs(), sums, strict=True))
-            )
-            / size
-        )
+        terms = [
+            c * _total(math.prod(map(pow, row, (1, *degrees))) for row in rows) for degrees, c in poly.terms()
+        ]
+        return sympy.Add(*terms) / size
     if numeric and not statistic.has(sympy.Piecewise) and len(sample) > SPELLED_OUT:
         mean = NamedNumber.of(f"mean{k + 1}", size, statistic / size, variables, sample)
         finite = balls.sign_at(mean, {}, 128) is not None
@@ -189,8 +185,9 @@ def _mean(statistic: sympy.Expr, variables: Sequence[sympy.Symbol], sample: Samp
     return mean
 
 
-def _total(values: Iterable[sympy.Expr]) -> sympy.Expr:
-    total = sum(fmpq(value.p, value.q) for value in values)
+def _total(values: Iterable[Any]) -> sympy.Expr:
+    """The sum of many rationals, in FLINT."""
+    total = sum((fmpq(value.p, value.q) for value in values), fmpq(0))
     return sympy.Rational(int(total.p), int(total.q))
 
 

@@ -21,7 +21,7 @@ from infogeo_sym.families import kinks, poisson_kernel
 from infogeo_sym.families.duality import exponential_form, legendre
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.implicit import is_implicit
-from infogeo_sym.geometry.points import Points, decide, fresh, moved
+from infogeo_sym.geometry.points import Evaluation, Points, decide, fresh, moved, whole
 from infogeo_sym.geometry.presentation import by_terms
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.syntax.declarations import symbol_for
@@ -173,7 +173,7 @@ class Pair:
             raise DivergenceError(f"the divergence is infinite: {cause}") from None
         numbers = {symbol: number for number, symbol in self._numbers.items()}
         conditions = self._possible(moved(c, numbers) for c in value.conditions) if value else ()
-        back = self._wide.substitution({s: self.field.convert(v) for s, v in numbers.items()}, self.field)
+        back = Evaluation(self._wide, self.field, {s: self.field.convert(v) for s, v in numbers.items()})
         try:
             return Value(back((value or integrator.open(*factors)).element), conditions)
         except DomainError:  # the closed form has a removable singularity at these numbers
@@ -260,8 +260,8 @@ class Pair:
             value = self.relative_entropy(1 - (a.integer or 0))
             return Value(value.element if a else -value.element, value.conditions)
         quick = None if logs else self._by_potential(a)
-        if quick and not quick.conditions and not is_implicit(quick.element.expr):
-            return quick
+        if quick and _is_plain(quick):
+            return self._exponential(quick)
         conditions = self._for_order(a)
         space = self._shared_space()
         if space is None:
@@ -271,11 +271,11 @@ class Pair:
         factors = [factor.base if factor.exp == 1 else factor for factor in factors]
         value = self.integrate(space, *factors, *[self._log_ratio()] * logs)
         if quick and not value.is_closed:
-            value = quick
+            value = self._exponential(quick)
         return Value(value.element, (*value.conditions, *conditions))
 
     def _by_potential(self, a: Element) -> Value | None:
-        """In a full exponential family the overlap is exp(−Jensen's divergence of ψ)."""
+        """In a full exponential family the overlap's logarithm is minus Jensen's divergence of ψ."""
         family = self.families[0]
         form = exponential_form(family) if self.families[1] is family else None
         if form is None or form.eta is None:
@@ -284,7 +284,14 @@ class Pair:
             gap, conditions = legendre(family).jensen_gap(self.points, a)
         except DomainError:  # the declared domain may be smaller than the natural one
             return None
-        return Value(powers.exp(-gap), tuple(conditions))
+        return Value(-gap, tuple(conditions))
+
+    def _exponential(self, logarithm: Value) -> Value:
+        element = logarithm.element
+        if self._numbers and not self.field.free_symbols(element):
+            expr = sympy.exp(by_terms(element).expr, evaluate=False)
+            return Value(whole(self.field, expr, Range(sympy.S.Zero)), logarithm.conditions)
+        return Value(powers.exp(element), logarithm.conditions)
 
     def _for_order(self, a: Element) -> tuple[sympy.Basic, ...]:
         """A power a ≥ 1 of p needs q to be positive wherever p is, and a power a ≤ 0 the reverse."""
@@ -303,7 +310,13 @@ class Pair:
         return tuple(conditions)
 
     def log_overlap(self, a: Element) -> Value:
+        if (quick := self._by_potential(a)) and _is_plain(quick):
+            return quick
         value = self.overlap(a)
         if not value.element:
             raise DivergenceError("the divergence is infinite: the two densities have no mass in common")
         return Value(powers.log(value.element), value.conditions)
+
+
+def _is_plain(value: Value) -> bool:
+    return not value.conditions and not is_implicit(value.element.expr)

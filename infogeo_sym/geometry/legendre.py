@@ -14,7 +14,7 @@ from infogeo_sym.errors import InputError
 from infogeo_sym.export.formula import Label
 from infogeo_sym.geometry import formulas, projection
 from infogeo_sym.geometry.chart import Chart
-from infogeo_sym.geometry.components import Components, symmetric
+from infogeo_sym.geometry.components import Components, Index, symmetric
 from infogeo_sym.geometry.constructors import Hessian
 from infogeo_sym.geometry.embedding import Embedding
 from infogeo_sym.geometry.inversion import Inverse, invert
@@ -74,7 +74,7 @@ class Legendre:
         return self.chart.field.dot(zip(self.thetas, self.etas, strict=True)) - self.psi_element
 
     def _vector(self, elements: Sequence[Element], name: str, variance: str) -> Tensor:
-        table = {(i,): element for i, element in enumerate(elements)}
+        table: dict[Index, Element] = {(i,): element for i, element in enumerate(elements)}
         return Tensor(Components.of(self.chart, table, conditions=self.conditions), name, variance)
 
     @cached

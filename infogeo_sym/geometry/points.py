@@ -17,12 +17,13 @@ from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DomainError, InputError
 from infogeo_sym.export.formula import Formula, Label
 from infogeo_sym.geometry.chart import Chart
-from infogeo_sym.geometry.components import Components
+from infogeo_sym.geometry.components import Components, Index
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.syntax import reading
 from infogeo_sym.syntax.declarations import symbol_for
 
 Values = dict[sympy.Symbol, sympy.Expr]
+LARGE = 12  # multiplied out, the KL of two gamma laws with shapes near 2,000 took 2 s
 
 
 class Point(Tensor):
@@ -41,7 +42,7 @@ class Point(Tensor):
     ) -> None:
         chart = Chart(coordinates, source.constants, source.domain)
         chart.field = source.field  # type: ignore[assignment]
-        table = {(i,): value for i, value in enumerate(values)}
+        table: dict[Index, Element] = {(i,): value for i, value in enumerate(values)}
         super().__init__(Components.of(chart, table, conditions=conditions), label, "u")
         self.source = source
 
@@ -51,7 +52,9 @@ class Point(Tensor):
 
     @cached
     def formula(self) -> Formula:
-        entries = {(i,): element.expr for i, element in enumerate(self.elements) if element}
+        entries: dict[Index, sympy.Expr] = {
+            (i,): element.expr for i, element in enumerate(self.elements) if element
+        }
         arguments = (*self.source.coordinates, *self.source.constants)
         return Formula(
             self.label,
@@ -83,6 +86,30 @@ def fresh(name: str, taken: Iterable[str]) -> str:
     while name in names:
         name += "'"
     return name
+
+
+def whole(field: Field, expr: sympy.Expr, extent: Range | None = None) -> Element:
+    """An expression as one generator. Logarithms and powers would otherwise bring one for each prime."""
+    if expr.is_Rational:
+        return field.convert(expr)
+    bounds = (extent or Range()).map(field.convert)
+    return field.generator(
+        ("whole", expr), "opaque", (), lambda: expr, symbols=symbols_of(expr), bounds=lambda: bounds
+    )
+
+
+class Evaluation(Substitution):
+    """A substitution that leaves Γ and its derivatives at a large number standing, not multiplied out."""
+
+    def _image(self, index: int) -> Element:
+        generator = self.source.generators[index]
+        if index not in self.images and generator.kind in ("gamma", "polygamma"):
+            argument = self(generator.args[0])
+            if (argument.rational or 0) > LARGE:
+                expr = generator.expr.func(*generator.expr.args[:-1], argument.expr, evaluate=False)
+                extent = Range(sympy.S.Zero) if generator.kind == "gamma" else None
+                self.images[index] = whole(self.target, expr, extent)
+        return super()._image(index)
 
 
 def parameter_domain(chart: Chart) -> Domain:
@@ -192,13 +219,13 @@ class Points:
         """The map that takes an element of point k's own chart to its value at that point."""
         if k not in self._moves:
             images = {x: self.field.convert(value) for x, value in self.values[k].items()}
-            self._moves[k] = self.homes[k].field.substitution(images, self.field)
+            self._moves[k] = Evaluation(self.homes[k].field, self.field, images)
         return self._moves[k]
 
     def move(self, k: int, coordinates: Sequence[Element]) -> Substitution:
         """The same map for other values of the coordinates, with the constants of point k."""
         images = self.at(k).values | dict(zip(self.homes[k].coordinates, coordinates, strict=True))
-        return self.homes[k].field.substitution(images, self.field)
+        return Evaluation(self.homes[k].field, self.field, images)
 
     def conditions(self, k: int, conditions: Iterable[sympy.Basic]) -> list[sympy.Basic]:
         """Conditions of point k's chart at that point, without those that are sure to hold."""

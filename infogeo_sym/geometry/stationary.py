@@ -115,7 +115,7 @@ class Model:
             return self._checked(field, constants, [sole.expr])
         if not any(argument.free_symbols for argument in arguments):
             if balls.sign_at(sympy.exp(sympy.atan(implicit[0], evaluate=False)), {}, 512) is None:
-                raise DomainError("the best fit is approached only at the edge of the parameters' domain")
+                raise DomainError("a numeric search finds the best fit only at the edge of the domain")
             for values, _ in Eliminator(joint).solve(equations, list(names.values())):
                 exprs = [values[u].expr for u in names.values()]
                 if all(map(_agree, exprs, implicit)):

@@ -58,14 +58,14 @@ def on_nodes(family, expr, point, columns):
 
 def two_members(family, name):
     """Two near points whose tails the quadrature can follow."""
-    chosen = {"zeta": [7], "borel": ["1/4"]}.get(name)
+    chosen = {"zeta": {"s": 7}, "borel": {"mu": "1/4"}, "wishart": {"nu": 5}}.get(name, {})
     points = family.parameter_domain.points()
     tame = (p for p in itertools.islice(points, 400) if all(0.2 <= abs(v) <= 4 for v in p.values()))
     p = max(
         itertools.islice(tame, 12),
         key=lambda p: -sum(abs(float(v) - (2.5 if v > 1 else 0.5)) for v in p.values()),
     )
-    p |= dict(zip(family.coordinates, map(sympy.Rational, chosen or ()), strict=False))
+    p |= {x: sympy.Rational(chosen[x.name]) for x in p if x.name in chosen}
     q = {x: p[x] * sympy.Rational(39 - k % 3, 40) for k, x in enumerate(family.coordinates)}
     return p, p | q
 
@@ -84,12 +84,12 @@ def test_structure_and_kl_agree_with_quadrature(name):
         return mass @ on_nodes(family, expr, p, columns)[live]
 
     def near(value):
-        return pytest.approx(value, rel=2e-5 if len(columns) < 3 else 1e-3, abs=1e-7)
+        return pytest.approx(value, rel=2e-5, abs=1e-7)
 
     assert mass.sum() == near(1)
     ratio = second[live] / first[live]
     expected = mass @ (ratio - 1 - np.log(ratio))  # this form is not upset by the error in the mass
-    assert float(family.kl(p, q).evalf()) == pytest.approx(expected, rel=1e-5 if len(columns) < 3 else 3e-3)
+    assert float(family.kl(p, q).evalf()) == pytest.approx(expected, rel=1e-5)
     assert list(map(float, dual.eta.evalf(p))) == near([mean(f) for f in dual.statistics])
     assert float(dual.phi.evalf(p)) == near(mass @ np.log(first[live]) - mean(dual.carrier))
     eta = dict(zip(dual.dual().coordinates, dual.eta.evalf(p, digits=20), strict=True))

@@ -71,6 +71,13 @@ def test_total_variation(p, q):
     assert float(NORMAL.f_divergence(p, q, "Abs(t - 1)/2").evalf()) == pytest.approx(expected)
 
 
+def test_large_shapes():
+    p, q = stats.beta(1997, 1500.5), stats.beta(1900, 1400)
+    for method, extra, integrand, finish in KINDS[:5]:
+        value = getattr(ig.catalog.beta(), method)([1997, 1500.5], [1900, 1400], *extra).evalf()
+        assert float(value) == pytest.approx(finish(quadrature(integrand, p, q, (0.5, 0.65))), rel=1e-6)
+
+
 def test_wrapped_cauchy_kl():
     p, q = stats.wrapcauchy(0.3), stats.wrapcauchy(0.6)
     expected = scipy.integrate.quad(

@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import infogeo_sym as ig
-from infogeo_sym.families.markov import merge_outcomes
 
 NORMAL, GAMMA, SIMPLEX = ig.catalog.normal(), ig.catalog.gamma(), ig.catalog.categorical()
 QUICK = settings(derandomize=True, deadline=None, max_examples=12)
@@ -128,7 +127,7 @@ def test_markov_embeddings_preserve_g_and_c(w):
 @given(st.permutations(range(4)), st.fractions("1/10", "9/10", max_denominator=10))
 def test_merging_loses_information(order, p):
     family = ig.from_density("binomial(3, x)*p^x*(1 - p)^(3 - x)", {"x": "0..3"}, {"p": "(0, 1)"})
-    merged = merge_outcomes(family, [order[:2], order[2:3], order[3:]])
+    merged = ig.merge_outcomes(family, [order[:2], order[2:3], order[3:]])
     assert merged.metric().evalf([p])[0][0] < family.metric().evalf([p])[0][0]
     assert merged.kl([p], ["1/11"]).evalf() < family.kl([p], ["1/11"]).evalf()
 
