@@ -85,11 +85,12 @@ emit("scalar", float(subst(map("=", ct_coords, {point}), ratdisrep(scalar))))$
 
 
 def in_child(job, *args):
-    with multiprocessing.get_context("fork").Pool(1) as pool:
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
         return pool.apply(job, args)
 
 
 def ours(xs, g, point):
+    _ = ig.from_metric([["1/t + 1"]], {"t": "(0, 1)"}).ricci().expr  # loading is not timed, here or in Maxima
     start = time.process_time()
     manifold = ig.from_metric(g, list(xs))
     _ = manifold.riemann().expr, manifold.scalar_curvature().expr
@@ -115,11 +116,10 @@ def ctensor(xs, g, point, scalar):
 
 
 def main():
-    ig.from_metric([["1/t"]], {"t": "(0, 1)"}).riemann()  # imports are not timed, here or in Maxima
     print("| metric | dimension | ours, s | ctensor, s | ratio |\n| --- | --- | --- | --- | --- |")
     ratios = []
     for name, case in (CASES | LARGE).items():
-        xs, g = in_child(case)
+        xs, g = case()
         point = [
             sp.Rational(13 + 9 * k * k % 17 + k, 50 if len(xs) < 5 else 50 * len(xs)) for k in range(len(xs))
         ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import sympy
@@ -11,7 +11,7 @@ import sympy
 from infogeo_sym.algebra.domain import Domain
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached, without_caches
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.ring import Element, bits
 from infogeo_sym.errors import InputError
 from infogeo_sym.syntax import reading
 from infogeo_sym.syntax.declarations import Declarations
@@ -76,13 +76,22 @@ class AxisError(InputError, IndexError):
     """An index names no coordinate."""
 
 
-class Vector(tuple[Element, ...]):
-    """A row of shared elements, compared by identity."""
+class Vector(Sequence[Element]):
+    """A row of shared elements, compared by identity. `present` marks its non-zero places."""
 
-    __hash__ = object.__hash__
+    __slots__ = ("entries", "present")
 
-    def __eq__(self, other: object) -> bool:
-        return self is other
+    def __init__(self, entries: list[Element], present: int) -> None:
+        self.entries, self.present = entries, present
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.entries[index]
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __iter__(self) -> Iterator[Element]:
+        return iter(self.entries)
 
 
 class Shared:
@@ -93,25 +102,40 @@ class Shared:
     """
 
     def __init__(self, field: Field) -> None:
-        self.field = field
+        self.field, self.zero = field, field.zero
+        self._kept = {id(field.zero)}  # identities are quicker to look up than polynomials
         self._elements: dict[Element, Element] = {}
         self._vectors: dict[tuple[int, ...], Vector] = {}
         self._results: dict[tuple[Any, ...], Element] = {}
 
     def one_copy(self, element: Element) -> Element:
-        return self._elements.setdefault(element, element) if element else self.field.zero
+        if id(element) in self._kept:
+            return element
+        kept = self._elements.setdefault(element, element) if element else self.zero
+        self._kept.add(id(kept))
+        return kept
 
     def vector(self, elements: Iterable[Element]) -> Vector:
-        row = Vector(map(self.one_copy, elements))
-        return self._vectors.setdefault(tuple(map(id, row)), row)
+        row = [self.one_copy(element) for element in elements]
+        key = tuple(map(id, row))
+        if key not in self._vectors:
+            self._vectors[key] = Vector(row, sum(1 << k for k, e in enumerate(row) if e is not self.zero))
+        return self._vectors[key]
 
     def dot(self, a: Vector, b: Vector) -> Element:
-        if (a, b) not in self._results:
-            self._results[a, b] = self._results[b, a] = self.one_copy(self.field.dot(zip(a, b, strict=True)))
-        return self._results[a, b]
+        common = a.present & b.present
+        if not common:
+            return self.zero
+        result = self._results.get((a, b))
+        if result is None:
+            result = self.one_copy(self.field.dot([(a.entries[k], b.entries[k]) for k in bits(common)]))
+            self._results[a, b] = self._results[b, a] = result
+        return result
 
     def diff(self, element: Element, symbol: sympy.Symbol) -> Element:
-        key = (element, symbol)
+        if not element.support & self.field.dependents(symbol):
+            return self.zero
+        key = (id(self.one_copy(element)), symbol)
         result = self._results.get(key)
         if result is None:
             result = self._results[key] = self.one_copy(element.diff(symbol))
@@ -119,14 +143,15 @@ class Shared:
 
     def balance(self, plus: Iterable[Element], minus: Iterable[Element]) -> Element:
         """Σ plus − Σ minus."""
-        added, taken = [e for e in plus if e], []
-        for element in minus:
-            if element in added:
-                added.remove(element)
-            elif element:
-                taken.append(element)
-        key = (*added, None, *taken)
+        zero, one_copy = self.zero, self.one_copy
+        added, taken = (
+            [one_copy(e) for e in plus if e is not zero],
+            [one_copy(e) for e in minus if e is not zero],
+        )
+        if not taken and len(added) < 2:
+            return added[0] if added else zero
+        key = (*map(id, added), None, *map(id, taken))
         result = self._results.get(key)
         if result is None:
-            result = self._results[key] = self.one_copy(self.field.sum([*added, *(-e for e in taken)]))
+            result = self._results[key] = one_copy(self.field.sum([*added, *[-e for e in taken]]))
         return result

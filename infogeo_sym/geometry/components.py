@@ -100,7 +100,8 @@ class Components:
     def slope(self, axis: int, *index: int) -> Element:
         """The derivative of a component along a coordinate."""
         value = self[index]
-        return self.chart.shared.diff(value, self.chart.coordinates[axis]) if value else value
+        shared = self.chart.shared
+        return value if value is shared.zero else shared.diff(value, self.chart.coordinates[axis])
 
     def indices(self) -> Iterator[Index]:
         return itertools.product(self.chart.axes, repeat=self.rank)

@@ -91,7 +91,7 @@ class Connection:
         """
 
         def size(t: Components) -> int:
-            return sum(entry.size**2 for entry in {t[index] for index in t.indices()})
+            return sum(entry.size**2 for entry in {t[index] for index in t.independent()})
 
         if self._given_upper is not None or (not self._is_open and size(self.upper) <= size(self.lower)):
             return formulas.riemann(self.upper)

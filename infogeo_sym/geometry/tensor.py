@@ -86,8 +86,9 @@ class Tensor:
 
     @cached
     def _flat(self) -> list[sympy.Expr]:
-        components, write = self.components, self.chart.field.surface.expression
-        return [write(components[index]) for index in components.indices()]
+        elements = [self.components[index] for index in self.components.indices()]
+        written = {key: element.expr for key, element in {id(e): e for e in elements}.items()}
+        return [written[id(element)] for element in elements]
 
     @cached
     def expr(self) -> Any:

@@ -6,6 +6,7 @@ import numbers
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import mpmath
@@ -31,6 +32,8 @@ def real_symbol(name: str) -> sympy.Symbol:
 
 def _exact(value: Any) -> sympy.Basic:
     """A Python or SymPy value with each float read as the decimal that it prints as."""
+    if isinstance(value, sympy.Rational):
+        return value
     if isinstance(value, bool):
         return sympy.true if value else sympy.false
     if isinstance(value, numbers.Rational) and not isinstance(value, sympy.Basic):
@@ -47,6 +50,11 @@ def _exact(value: Any) -> sympy.Basic:
         value = value._sympy_()
     if not isinstance(value, sympy.Basic):
         raise InputError(f"expected text, a number or a SymPy expression, not {type(value).__name__}")
+    return _checked(value)
+
+
+@lru_cache(maxsize=1024)
+def _checked(value: sympy.Basic) -> sympy.Basic:
     depths = {value: 1}
     for part in subexpressions(value):
         depths |= dict.fromkeys(part.args, depths[part] + 1)
@@ -64,7 +72,7 @@ def _read(value: Any, names: Names, invent: Callable[[str], Any] | None) -> Any:
         return parser.finish(parser.condition())
     expr = _exact(value)
     declared = set(names.values())
-    strangers = [symbol for symbol in sorted(symbols_of(expr), key=str) if symbol not in declared]
+    strangers = sorted(symbols_of(expr) - declared, key=str)
     twins = {symbol: names[symbol.name] for symbol in strangers if symbol.name in names}
     for symbol in strangers:
         if symbol not in twins and invent is None:
