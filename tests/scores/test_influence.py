@@ -170,3 +170,14 @@ def test_the_picture_draws_the_influence(family):
     (x, robust), (_, plain) = (line.get_data() for line in ax.lines[1:])
     assert x.min() < -4 < 4 < x.max()
     assert robust == pytest.approx(2**1.5 * x * np.exp(-(x**2) / 2)) and plain == pytest.approx(x)
+
+
+def test_the_sensitivity_looks_at_every_outcome_of_a_long_run():
+    model = ig.from_density(
+        "binomial(n, x)*p**x*(1 - p)**(n - x)", {"x": "0..n"}, {"p": "(0, 1)"}, constants={"n": "1..oo"}
+    )
+    x = np.arange(31)
+    p, s = stats.binom.pmf(x, 30, 0.3), (x - 9) / 0.21
+    expected = abs(p**0.5 * s - p**1.5 @ s) / (p**1.5 @ s**2)
+    found = ig.DensityPower(0.5).gross_error_sensitivity(model, (0.3, 30))
+    assert (float(found), found.x) == (pytest.approx(expected.max()), expected.argmax())
