@@ -238,6 +238,18 @@ def as_erfc(expr: Expr) -> tuple[Expr, Expr] | None:
 
 def elementary(expr: Expr) -> Expr:
     """With each function that defines `in_elementary_terms` written out, so that its kinks show."""
-    return expr.replace(
+    written = expr.replace(
         lambda part: hasattr(part, "in_elementary_terms"), lambda part: part.in_elementary_terms()
     )
+    return written.replace(lambda part: part.is_Relational and hasattr(part, "lts"), _without_modulus)
+
+
+def _without_modulus(condition: sympy.Rel) -> sympy.Basic:
+    """|u| < k as two plain inequalities, whose places can be solved for."""
+    less = sympy.Lt if condition.rel_op in "<>" else sympy.Le
+    small, large = condition.lts, condition.gts
+    if isinstance(small, sympy.Abs):
+        return sympy.And(*(less(side * small.args[0], large) for side in (1, -1)))
+    if isinstance(large, sympy.Abs):
+        return sympy.Or(*(less(small, side * large.args[0]) for side in (1, -1)))
+    return condition

@@ -25,15 +25,13 @@ def representative(argument: Element) -> tuple[Element, int]:
         shift = math.ceil(value) - 1
         return (argument - shift, shift) if abs(shift) <= limits.FACTORIAL_ARGUMENT else (argument, 0)
     shift = math.floor(powers.constant_term(argument))
-    if abs(shift) > LONGEST_SHIFT:
-        return argument, 0
-    start = argument - shift
+    start, is_positive = argument - shift, field.signs.is_positive
     if ("class", start) not in field.tables:
-        field.tables["class", start] = next(
-            (k for k in range(5) if field.signs.is_positive(start + k)), min(max(shift, 0), 4)
-        )
+        # A member that is not positive may have poles on the domain, as Γ(4 − x) has for x in 0..50.
+        lifts = [*range(5), *range(max(shift - 2, 5), shift + 1)]
+        field.tables["class", start] = next((k for k in lifts if is_positive(start + k)), max(shift, 0))
     lift = field.tables["class", start]
-    return start + lift, shift - lift
+    return (start + lift, shift - lift) if abs(shift - lift) <= LONGEST_SHIFT else (argument, 0)
 
 
 def rising(start: Element, n: int) -> Element:

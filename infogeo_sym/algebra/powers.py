@@ -225,11 +225,15 @@ def _transcendental(base: Base, exponent: Element) -> Element:
         near.append((field.one, base.element))
     found = combination(exponent, [e for e, _ in near]) if near else None
     weights = {k: Fraction(c.rational or 0) for k, c in (found or {}).items()}
+    if any(near[k][0].support & ~exponent.support for k, w in weights.items() if w):
+        found = None  # exp(l) written as exp(l·x + l)/exp(l·x) would seem to depend on x
     top = limits.EXPONENT if base is EULER and exponent.size == 1 else HEIGHT  # for polynomials in exp(t)
     if found and all(abs(w.numerator) <= top and w.denominator <= HEIGHT for w in weights.values()):
         result = field.product(
             _fractional_power(near[k][1], (base, near[k][0]), w) for k, w in weights.items()
         )
+    elif (shifted := _by_shift(base, exponent, near)) is not None:
+        result = shifted
     else:
         lead = exponent.numerator.leading_coefficient()
         # An integer multiple is a power of the generator; a fraction of one would be a root.
@@ -240,6 +244,18 @@ def _transcendental(base: Base, exponent: Element) -> Element:
         result = generator**multiple
     field.tables[base, exponent] = result
     return result
+
+
+def _by_shift(base: Base, exponent: Element, near: list[tuple[Element, Element]]) -> Element | None:
+    """exp(l·x + l) as exp(l·x)·exp(l): by a known power, if the rest of the exponent has fewer generators."""
+    for known, generator in near:
+        if known.support == exponent.support and known.below == exponent.below:
+            ratio = exponent.numerator.leading_coefficient() / known.numerator.leading_coefficient()
+            weight = Fraction(int(ratio.p), int(ratio.q))
+            rest = exponent - known * weight
+            if rest and rest.support != exponent.support and max(abs(ratio.p), ratio.q) <= HEIGHT:
+                return _fractional_power(generator, (base, known), weight) * _raise(base, rest)
+    return None
 
 
 def _new_power(base: Base, exponent: Element) -> Element:

@@ -171,9 +171,14 @@ class _Batch:
     @cached
     def _marks(self) -> list[Program | None]:
         """The two ends, then the landmarks."""
-        found = [] if self.discrete else landmarks(self.bodies, self.variable)
+        found = landmarks(self.bodies, self.variable)
         usable = [mark for mark in found if symbols_of(mark) <= set(self.symbols)]
         return [None if e.is_infinite else Program([e], self.symbols) for e in (self.low, self.high, *usable)]
+
+    @cached
+    def _bumps(self) -> list[Program]:
+        symbols = (*self.symbols, self.variable)
+        return [Program([term], symbols, varying=True) for term in bumps(self.bodies, self.variable)]
 
     def __call__(self, inputs: Inputs) -> list[arb]:
         def lazily(program: Program | None) -> quadrature.Lazy | None:
@@ -181,9 +186,33 @@ class _Batch:
 
         low, high, *marks = map(lazily, self._marks)
         integrand = self._body.along(inputs)
-        if self.discrete:
-            return total(integrand, low, high, len(self.bodies))
-        return quadrature.integrate(integrand, low, high, [m for m in marks if m], len(self.bodies))
+        terms = [program.along(inputs) for program in self._bumps]
+        cuts = quadrature.with_peaks(terms, low, high, [m for m in marks if m])
+        return (total if self.discrete else quadrature.integrate)(
+            integrand, low, high, cuts, len(self.bodies)
+        )
+
+
+def bumps(bodies: Sequence[sympy.Expr], variable: sympy.Symbol) -> list[sympy.Expr]:
+    """The terms of sums that may have a narrow peak of their own, as the components of a mixture do."""
+
+    def moving(product: sympy.Expr) -> list[sympy.Expr]:
+        return [factor for factor in sympy.Mul.make_args(product) if variable in symbols_of(factor)]
+
+    found = {}
+    for body in (body for body in bodies if not body.has(sympy.Integral, sympy.Sum)):
+        # Components may share a factor that was typed outside the sum, such as 1/x!.
+        shared = [f for f in moving(body) if f.has(sympy.factorial, sympy.binomial, sympy.gamma)]
+        shared = [f for f in shared if not f.as_base_exp()[0].is_Add]
+        for term in (term for node in subexpressions(body) if node.is_Add for term in node.args):
+            factors = moving(term)
+            if any(not (e := f.as_base_exp()[1]).is_Rational or abs(e) > 20 for f in factors):
+                whole = [*factors, *shared]
+                if len(whole) > 1 or not all(
+                    _is_linear(a, variable) for a in whole[0].args if a.has(variable)
+                ):
+                    found[sympy.Mul(*whole, evaluate=False)] = None
+    return list(found)
 
 
 def landmarks(bodies: Sequence[sympy.Expr], variable: sympy.Symbol) -> list[sympy.Expr]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from flint import arb, ctx
@@ -153,11 +153,7 @@ class _Side:
         return heights
 
     def place(self, direction: int) -> str:
-        return (
-            "at infinity"
-            if direction > 0 and self.length is None
-            else f"at {self.anchor().str(6, radius=False)}"
-        )
+        return "at infinity" if direction > 0 and self.length is None else "at a finite point"
 
     def survey(self, f: Integrand) -> list[arb]:
         """Find the scale of the mass, and return the offsets of peaks too narrow for a rule on that scale."""
@@ -261,6 +257,20 @@ def _plan(f: Integrand, low: Lazy | None, high: Lazy | None, marks: Sequence[Laz
     return sides
 
 
+def with_peaks(
+    terms: Sequence[Integrand], low: Lazy | None, high: Lazy | None, marks: list[Lazy]
+) -> list[Lazy]:
+    """The marks and the narrow peaks of each term alone: in a mixture, a wide term hides a narrow one."""
+    if low and high and not low() < high():
+        return marks
+    with budget():
+        for term in terms:
+            with suppress(DivergenceError):  # a term that only grows has no peak
+                cuts = (side.anchor for side in _plan(term, low, high, marks))
+                marks = list(dict.fromkeys([*marks, *cuts]))
+    return marks
+
+
 def integrate(
     f: Integrand, low: Lazy | None, high: Lazy | None, marks: Sequence[Lazy], count: int
 ) -> list[arb]:
@@ -268,7 +278,10 @@ def integrate(
     if low and high and not low() < high():
         if high() < low():
             return [-value for value in integrate(f, high, low, marks, count)]
-        return [arb(0) if (high() - low()).is_zero() else arb("nan")] * count
+        width = high() - low()
+        if width.is_zero() or not width.is_finite():
+            return [arb(0) if width.is_zero() else arb("nan")] * count
+        return [width * value for value in f(lambda: low().union(high()))]
     with budget():
         sides = _plan(f, low, high, marks)
         tolerance = arb(2) ** (GUARD_BITS - ctx.prec)

@@ -75,7 +75,7 @@ def _power(poly: Poly, n: int) -> Poly:
     if len(poly) > 1 and n > 1:
         dense = math.prod(int(degree) * n + 1 for degree in poly.degrees())
         _refuse_size(min(dense, math.comb(len(poly) + n - 1, n)))
-        _refuse_size(n * n // 16)
+        _refuse_size((n * max(1, int(poly.total_degree()) if len(poly) > 8 else 1)) ** 2 // 16)
     return poly**n
 
 

@@ -4,28 +4,35 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Sequence
 
 from flint import arb, ctx, fmpq
 
 from infogeo_sym.algebra import quadrature
 from infogeo_sym.algebra.quadrature import Integrand, Lazy, magnitude
-from infogeo_sym.errors import DomainError, UnsupportedError
+from infogeo_sym.errors import DivergenceError, DomainError, UnsupportedError
 
 DIRECT = 20_000  # terms; past this the integral and its end corrections are cheaper
 
 
-def total(f: Integrand, low: Lazy | None, high: Lazy | None, count: int) -> list[arb]:
+def total(f: Integrand, low: Lazy | None, high: Lazy | None, marks: Sequence[Lazy], count: int) -> list[arb]:
     """The `count` sums of f over the integers from `low` to `high`; None is an infinite end."""
     if low is None:
-        mirrored = total(
-            lambda k: f(lambda: -k()), (lambda: -high()) if high else (lambda: arb(1)), None, count
-        )
-        return mirrored if high else _plus(mirrored, total(f, lambda: arb(0), None, count))
+        start = (lambda: -high()) if high else (lambda: arb(1))
+        opposite: list[Lazy] = [lambda mark=mark: -mark() for mark in marks]  # type: ignore[misc]
+        mirrored = total(lambda k: f(lambda: -k()), start, None, opposite, count)
+        return mirrored if high else _plus(mirrored, total(f, lambda: arb(0), None, marks, count))
     ends = [end().unique_fmpz() for end in (low, high) if end]
     if None in ends:
         raise UnsupportedError("a sum has an end that is not an integer")
+    first, last = int(ends[0]), int(ends[1]) if high else None
+    # A run ends at each peak, kink or pole, so that it is met, and Gregory's formula never crosses it.
+    places = [x.mid() for mark in marks if abs(x := mark()) < arb(2) ** 1000]
+    nearest = {int((x + 0.5).mid().floor().unique_fmpz()) for x in places}
+    starts = sorted({first, *(k for k in nearest if first < k and (last is None or k <= last))})
     with quadrature.budget():
-        return _Sum(f, int(ends[0]), int(ends[1]) if high else None, count).value()
+        runs = zip(starts, [*(k - 1 for k in starts[1:]), last], strict=True)
+        return functools.reduce(_plus, (_Sum(f, a, b, count).value() for a, b in runs))
 
 
 def _plus(a: list[arb], b: list[arb]) -> list[arb]:
@@ -50,9 +57,19 @@ class _Sum:
 
     def term(self, k: int) -> list[arb]:
         values = quadrature.sample(self.f, lambda: arb(k), self.floor)
-        if values is None:
-            raise DomainError(f"term {k} of a sum is not a finite real number")
-        return values
+        return values or self.vanishing(k)
+
+    def vanishing(self, k: int) -> list[arb]:
+        """Zero for a term such as 0·log 0, which has no value but tends to 0."""
+        near, nearer = (
+            quadrature.sample(self.f, lambda n=n: k + arb(2) ** -n, arb(0), extra=128, accuracy=8)  # type: ignore[misc]
+            for n in (40, 80)
+        )
+        if near and nearer and magnitude(nearer) * 1000 < magnitude(near):
+            return [arb(0)] * self.count
+        if near and nearer and magnitude(nearer) > magnitude(near) * 1.1:
+            raise DivergenceError(f"term {k} of a sum is infinite")
+        raise DomainError(f"term {k} of a sum is not a finite real number")
 
     def height(self, k: int) -> arb:
         if k not in self._heights:
@@ -68,6 +85,7 @@ class _Sum:
         low, high = self.low, self.high
         if high is not None and high - low < 200:
             return self.direct(low, high)
+        self.term(low)  # the scan takes an infinite term for 0, and the first is where one usually lies
         first, last = self.window()
         if last is not None and last - first <= DIRECT:
             terms = self.direct(first, last)
@@ -91,8 +109,10 @@ class _Sum:
         for k in range(64 if high is None else (high - low).bit_length()):
             self.height(low + 2**k - 1)
             self.height(low if high is None else high - 2**k + 1)
-            if high is None and k > 12 and self.height(low + 2**k - 1) < self.height(low) * self.tolerance**8:
-                break
+            if high is None and k > 12:
+                before, now = self.height(low + 2 ** (k - 1) - 1), self.height(low + 2**k - 1)
+                if now <= before and now < self.height(low) * self.tolerance**8:
+                    break
         seen = sorted(self._heights)
         peaks = []
         for a, b, c in zip([seen[0], *seen], seen, [*seen[1:], seen[-1]], strict=False):

@@ -203,7 +203,7 @@ def _angles(term: Term, old: Variable, generators: list[Generator]) -> Iterator[
         if b or turns > 1 or old.low != -pi:
             yield "rotation", [_rotation(old, pair, a, b, turns)]
             return
-    if any(g.power is not None for g in field.members(others)):
+    if term.weight.support & both or any(g.power is not None for g in field.members(others)):
         for sign, phase in ((1, field.zero), (-1, pi / 2)):  # v = sin u, then v = cos u
             ends = [phase + end * sign for end in (old.low, old.high)]
             if all(field.signs.is_nonnegative(pi / 2 + end * side) for end in ends for side in (1, -1)):

@@ -70,13 +70,23 @@ def classes(term: Term, variable: Variable) -> list[Term]:
 
 
 def _whole_powers(term: Term, variable: Variable) -> Term:
-    """The term with each integer power taken out of the weight, where it could not cancel."""
+    """Each base in one place: among the factors, where it can cancel, if its power is whole; else in the weight."""
     field = term.field
     for log in field.members(term.weight.support & variable.mask):
         line = term.weight.coefficients(log.index) if log.kind == "log" else []
         if len(line) == 2 and (power := line[1].integer) is not None:
             term = Term(line[0], term.factors).scaled(log.args[0] ** power)
+        elif len(line) == 2 and (power := _multiplicity(log.args[0], term)):
+            term = Term(term.weight + log.element * power, term.factors).scaled(log.args[0] ** -power)
     return term
+
+
+def _multiplicity(base: Element, term: Term) -> int:
+    """The power of a long base in the numerator of the density's own factor, which would be multiplied out."""
+    if base.size < 3 or not term.factors or term.factors[0].size > 500:
+        return 0
+    parts, own = base.factored()[1], term.factors[0].factored()[1]
+    return max(own.get(next(iter(parts)), 0), 0) if len(parts) == 1 else 0
 
 
 def integrate(

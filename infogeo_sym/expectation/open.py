@@ -85,6 +85,10 @@ class _Rewriter:
         return self._done[expr]
 
     def _rewrite(self, expr: sympy.Expr) -> sympy.Expr:
+        if isinstance(expr, sympy.Subs):
+            return sympy.Subs(expr.expr, expr.variables, [self(value) for value in expr.point])
+        if not isinstance(expr, sympy.Expr):  # a Tuple of limits, a case of a Piecewise, a condition
+            return expr.func(*map(self, expr.args))
         convert = self.region.conversion
         signs = convert.field.signs
         if expr.is_rational_function(self.x) or isinstance(expr, sympy.sign | sympy.Heaviside):

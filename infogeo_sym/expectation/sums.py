@@ -8,6 +8,7 @@ from fractions import Fraction
 import sympy
 
 from infogeo_sym.algebra import gammas, powers, special
+from infogeo_sym.algebra.conversion import Conversion
 from infogeo_sym.algebra.functions import besseli_d, polylog_d, uppergamma_d, zeta_d
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DomainError
@@ -196,6 +197,8 @@ def _sum_of(
 ) -> tuple[Element, Element]:
     """pFq(a + j; b + j; z) as (log of a factor, the rest). Unshifted, its last term is number `count`."""
     field, signs, kind = z.field, z.field.signs, (len(a), len(b))
+    if count is None and any(map(gammas.is_pole, b)):
+        raise NotClosed
     if kind == (0, 0):
         if count is not None and not signs.is_positive(z):
             raise NotClosed
@@ -206,7 +209,8 @@ def _sum_of(
         if len(a) > len(b) + 1:
             raise NotClosed
         record.require(1 - z, "at infinity")
-        record.require(1 + z, "at infinity")
+        if not any(signs.is_nonnegative(-x) and Conversion(field, {}).is_count(x) for x in a):  # else it ends
+            record.require(1 + z, "at infinity")
     if kind == (1, 0) and (count is None or signs.is_positive(1 - z)) and z.integer != 1:
         return -a[0] * powers.log(1 - z), (1 - z) ** -j
     if kind == (0, 1) and signs.is_positive(z):

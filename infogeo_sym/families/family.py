@@ -237,6 +237,8 @@ class Family(Manifold):
 
     def escort(self, order: Any, deformation: Any, **options: Any) -> Any:
         """The manifold (g^(order), C^(order)) under a deformation such as `Tsallis(q)`."""
+        if not hasattr(deformation, "escort_manifold"):
+            raise InputError("escort takes an order and then a deformation, such as escort(2, ig.Tsallis(q))")
         return deformation.escort_manifold(self, order, **options)
 
     def iid(self, n: Any) -> Manifold:
@@ -298,6 +300,7 @@ def from_density(
         Chart.declared(declared), elementary(reading.expression(density, declared.names)), declared.sample
     )
     regularity.check_sign(family)
+    regularity.check_support(family)  # first, since quadrature across a jump takes long to fail
     if normalize:
         mass = regularity.total_mass(family)
         if not mass.element:
@@ -313,5 +316,4 @@ def from_density(
         )
     else:
         family.mass = regularity.check_mass(family)
-    regularity.check_support(family)
     return family

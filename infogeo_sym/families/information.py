@@ -120,7 +120,7 @@ def divergence_everywhere(family: Family, value: Value) -> DivergenceError | Non
     if value.is_closed or len(family.sample) > 1 or value.element.expr.has(sympy.core.function.AppliedUndef):
         return None
     domain, cause = family.parameter_domain.extended({}, value.conditions), None
-    domain = domain.covering(value.element.field.free_symbols(value.element))
+    failures, domain = 0, domain.covering(value.element.field.free_symbols(value.element))
     for point in itertools.chain(
         itertools.islice(domain.points(), 4), itertools.islice(domain.points(far=True), 8)
     ):
@@ -129,7 +129,9 @@ def divergence_everywhere(family: Family, value: Value) -> DivergenceError | Non
         except DivergenceError as error:
             cause = error
         except (PrecisionError, DomainError):
-            continue
+            failures += 1
+            if failures == 2:  # each may take seconds
+                break
         else:
             return None
     return cause

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -34,7 +35,9 @@ if TYPE_CHECKING:
 SIGN_POINTS = 80
 MASS_POINTS = 4
 MASS_DIGITS = 20
-_WAY_OUT = "correct it or its sample space, or pass normalize=True"
+_WAY_OUT = (
+    "correct it or its sample space, with exact constants in place of rounded ones, or pass normalize=True"
+)
 
 
 def check_sign(family: Family) -> None:
@@ -88,6 +91,16 @@ def total_mass(family: Family) -> Value:
         ) from None
 
 
+def _confirm_mass(mass: Value, point: Point, digits: int) -> None:
+    (value,) = balls.evaluate([mass.element.expr + 1], point, digits + 2)  # never zero, so its digits settle
+    if abs(mpmath.fsub(value, 2, exact=True)) * 10**digits > 1:
+        shown = mpmath.nstr(mpmath.fsub(value, 1, exact=True), digits)
+        raise NotNormalizedError(
+            f"the density integrates to {shown} at {describe(point)}, not 1; {_WAY_OUT}",
+            total=mass.element.expr,
+        )
+
+
 def check_mass(family: Family) -> Value:
     """Refuse a density that does not integrate to 1. Where no route closes the integral, it is checked at points."""
     mass, field = total_mass(family), family.chart.field
@@ -102,9 +115,10 @@ def check_mass(family: Family) -> Value:
     several = len(family.sample) > 1 and not mass.is_closed
     digits, confirmed = 6 if several else MASS_DIGITS, 0
     domain = family.parameter_domain.extended({}, mass.conditions)
-    for point in itertools.islice(domain.points(), 3 * MASS_POINTS):
+    mild = itertools.islice(domain.points(), 3 * MASS_POINTS)
+    for point in mild:
         try:
-            (value,) = balls.evaluate([mass.element.expr - 1 + sympy.S(2)], point, digits + 2)
+            _confirm_mass(mass, point, digits)
         except DivergenceError:
             raise NotNormalizedError(
                 f"the density has infinite mass at {describe(point)}", total=sympy.oo
@@ -113,15 +127,13 @@ def check_mass(family: Family) -> Value:
             if several:
                 break
             continue
-        if abs(mpmath.fsub(value, 2, exact=True)) * 10**digits > 1:
-            shown = mpmath.nstr(mpmath.fsub(value, 1, exact=True), digits)
-            raise NotNormalizedError(
-                f"the density integrates to {shown} at {describe(point)}, not 1; {_WAY_OUT}",
-                total=mass.element.expr,
-            )
         confirmed += 1
         if confirmed == (1 if several else MASS_POINTS):
             break
+    if not several and not mass.element.expr.has(sympy.Sum):  # far out, a range that cuts off a tail shows
+        for point in itertools.islice(domain.points(far=True), MASS_POINTS):
+            with contextlib.suppress(DivergenceError, DomainError, PrecisionError):
+                _confirm_mass(mass, point, 8)
     if not confirmed:
         raise UnsupportedError(
             "the density's total mass could be found neither exactly nor numerically; pass normalize=True to divide by it"

@@ -45,6 +45,8 @@ def riemannian(index: Index) -> tuple[Index, int]:
 class Components:
     """`compute(*index)` gives a component. `conditions` must hold, beyond the domain, for any to exist."""
 
+    kinks: tuple[sympy.Basic, ...] = ()  # what must hold besides for the components to be differentiable
+
     def __init__(
         self,
         chart: Chart,

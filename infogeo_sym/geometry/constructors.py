@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from infogeo_sym.algebra.calculus import switches
 from infogeo_sym.algebra.domain import describe
 from infogeo_sym.algebra.field import Field, Substitution
 from infogeo_sym.algebra.lock import cached, exclusive
@@ -15,7 +16,7 @@ from infogeo_sym.algebra.zero import decide_zero, require_real
 from infogeo_sym.errors import DomainError, InputError, StructureError
 from infogeo_sym.geometry import formulas
 from infogeo_sym.geometry.chart import Chart
-from infogeo_sym.geometry.components import Components, symmetric
+from infogeo_sym.geometry.components import Components, Index, symmetric
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.syntax import reading
 from infogeo_sym.syntax.declarations import declare
@@ -43,7 +44,7 @@ class Hessian(Manifold):
         self.potential = potential
 
     def derive_metric(self) -> Components:
-        gradient = formulas.derivative(Components.of(self.chart, {(): self.potential}))
+        gradient = formulas.derivative(_typed(self.chart, {(): self.potential}))
         return formulas.derivative(gradient, symmetric)
 
     def derive_cubic(self) -> Components:
@@ -98,6 +99,20 @@ class Induced(Manifold):
         return Components(self.chart, 3, component, symmetric)
 
 
+def _typed(chart: Chart, table: dict[Index, sympy.Expr]) -> Components:
+    """Components as the user gave them. A derivative would drop a delta at a kink, so it is not offered there."""
+    components = Components.of(chart, table, symmetric)
+    moving = {
+        s: None
+        for value in dict.fromkeys(table.values())
+        for s, _ in switches(value)
+        if s.has(*chart.coordinates)
+    }
+    away = (sympy.Ne(switch, 0, evaluate=False) for switch in moving)
+    components.kinks = tuple(condition for condition in away if not chart.field.signs.decide(condition))
+    return components
+
+
 def _symmetric(chart: Chart, values: Any, rank: int, what: str) -> Components:
     names = chart.names
     table = reading.array(values, (chart.dimension,) * rank, lambda v: reading.expression(v, names), what)
@@ -108,7 +123,7 @@ def _symmetric(chart: Chart, values: Any, rank: int, what: str) -> Components:
                 f"{what} must be symmetric, but it has {value} at {list(index)} and {table[twin]} at {list(twin)}"
             )
     require_real(list(dict.fromkeys(table.values())), chart.field, what)
-    return Components.of(chart, table, symmetric)
+    return _typed(chart, table)
 
 
 @exclusive

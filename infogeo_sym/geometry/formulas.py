@@ -40,7 +40,7 @@ def invert(g: Components) -> tuple[Components, Components]:
 
 def derivative(t: Components, symmetry: Symmetry = symmetries.unsymmetric) -> Components:
     """∂_i t_jk…, with the new index first."""
-    return Components(t.chart, t.rank + 1, t.slope, symmetry, t.conditions)
+    return Components(t.chart, t.rank + 1, t.slope, symmetry, (*t.conditions, *t.kinks))
 
 
 def levi_civita(g: Components) -> Components:
@@ -49,7 +49,7 @@ def levi_civita(g: Components) -> Components:
     def component(i: int, j: int, k: int) -> Element:
         return g.chart.shared.balance((g.slope(i, j, k), g.slope(j, i, k)), (g.slope(k, i, j),)) / 2
 
-    return Components(g.chart, 3, component, symmetries.symmetric_in_first_pair, g.conditions)
+    return Components(g.chart, 3, component, symmetries.symmetric_in_first_pair, (*g.conditions, *g.kinks))
 
 
 def alpha_connection(levi: Components, cubic: Components, alpha: Element) -> Components:
@@ -76,7 +76,7 @@ def raised_connection(lower: Components, inverse: Components) -> Components:
         3,
         lambda k, i, j: dot(inverse.row(k, None), lower.row(i, j, None)),
         symmetry,
-        needs(lower),
+        needs(lower, inverse),
     )
 
 

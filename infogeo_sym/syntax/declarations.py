@@ -13,7 +13,7 @@ from infogeo_sym.algebra.balls import sign_at
 from infogeo_sym.algebra.domain import Domain, Range
 from infogeo_sym.errors import InputError, LimitError, ParseError
 from infogeo_sym.syntax import matrices, reading
-from infogeo_sym.syntax.parser import Parser
+from infogeo_sym.syntax.ranges import parse_range
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Declarations:
 def read_range(value: Any, names: reading.Names) -> Range:
     """A range from text, a pair of ends, or a SymPy `Interval`, `Range`, `Naturals0` and the like."""
     if isinstance(value, str):
-        return Parser(value, names).range()
+        return parse_range(value, names)
 
     def end(item: Any) -> sympy.Expr | None:
         expr = reading.expression(item, names)
@@ -51,6 +51,7 @@ def read_range(value: Any, names: reading.Names) -> Range:
             return Range.integers(end(value.inf), None)
         if (
             value.is_FiniteSet
+            and len(value) > 0
             and all(item.is_Integer for item in value)
             and len(value) == value.sup - value.inf + 1
         ):
@@ -158,6 +159,13 @@ def _range_for(label: str, entry: tuple[Any, Any], names: reading.Names, role: s
         extent = Range.assumed(key) if value is None else read_range(value, names)
     except ParseError as error:
         raise ParseError(f"in the range of {label}: {error}", **vars(error)) from None
+    assumed = Range.assumed(names[label])
+    for bound, end, outside in ((assumed.low, extent.low, -1), (assumed.high, extent.high, 1)):
+        if bound is not None and (end is None or (end.is_number and sign_at(end, {}) == outside)):
+            raise InputError(
+                f"the symbol {label} is assumed to lie in {assumed}, which its range {extent} exceeds; "
+                "SymPy simplifies by that assumption, so drop it or narrow the range"
+            )
     if role == "parameter" and extent.integer:
         raise InputError(
             f"the parameter {label} must range over an interval; declare an integer as a constant"

@@ -19,8 +19,6 @@ from typing import Any
 import sympy
 
 from infogeo_sym import limits
-from infogeo_sym.algebra.calculus import subexpressions
-from infogeo_sym.algebra.domain import Range
 from infogeo_sym.errors import LimitError, ParseError
 from infogeo_sym.syntax import matrices, vocabulary
 from infogeo_sym.syntax.tokens import Token, fault, plain_name, tokenize
@@ -353,29 +351,3 @@ class Parser:
             return len(arg) == 2 and isinstance(arg[0], sympy.Expr) and is_condition(arg[1])
         plain = all(isinstance(item, sympy.Expr) for item in arg)
         return plain and (function.build is sympy.hyper or (len(arg) == 3 and arg[0].is_Symbol))
-
-    def range(self) -> Range:
-        """An interval such as (0, oo) or [0, 1), a run of integers such as 0..n, or R."""
-        if len(self.tokens) == 2 and self.token.text in ("R", "real", "reals"):
-            return Range()
-        start = self.token
-        if any(token.text == ".." for token in self.tokens):
-            low = self.value(self.sum(), start)
-            dots = self.expect("..")
-            high = self.value(self.sum(), dots)
-            closed, integer = (True, True), True
-        else:
-            if not self.take("(", "[", "]"):
-                raise self.fault("a range is an interval such as (0, oo), or a run of integers such as 0..n")
-            low = self.value(self.sum(), start)
-            comma = self.expect(",")
-            high = self.value(self.sum(), comma)
-            closed, integer = (start.text == "[", self.expect(")", "]").text == "]"), False
-        self.finish(None)
-        if (
-            low is sympy.oo
-            or high is -sympy.oo
-            or any(sympy.oo in subexpressions(*end.args) for end in (low, high))
-        ):
-            raise self.fault("the range is empty; its lower end comes first", start)
-        return Range(None if low is -sympy.oo else low, None if high is sympy.oo else high, integer, *closed)

@@ -92,7 +92,7 @@ def check_power(base: sympy.Basic, exponent: sympy.Basic) -> None:
     whole = exponent.as_coeff_Add()[0] if isinstance(exponent, sympy.Expr) else exponent
     if not whole.is_Rational or base in (0, 1, -1, sympy.E):
         return
-    if abs(whole) > limits.EXPONENT:
+    if abs(whole) > limits.EXPONENT * (1 if exponent.is_Rational else 10):  # as in (1 − p)^(2000 − x)
         shown = (
             whole if _size(whole) < 10**30 else f"of about 10**{int(math.log10(2) * whole.p.bit_length())}"
         )
@@ -109,6 +109,10 @@ def check_call(function: Any, args: tuple[sympy.Basic, ...]) -> None:
     """Refuse a special function of a number so large that SymPy would take for ever to evaluate it."""
     if any(map(matrices.is_matrix, args)):
         return
+    if function is sympy.polylog and args[0].is_infinite:
+        raise LimitError("the order of a polylogarithm must be finite")
+    if function is sympy.binomial and args[0].is_number and not args[0].is_Rational and _size(args[1]) > 30:
+        raise LimitError("a binomial of an irrational number expands past the limit of 30 factors; use gamma")
     if function is sympy.root:
         check_power(args[0], 1 / args[1])
     if function is sympy.exp:

@@ -117,3 +117,25 @@ def test_check_notices_a_wrong_formula():
     wrong = family.metric() * 2
     wrong.origin = family.metric().origin
     assert family.scalar_curvature().check() and not wrong.check()
+
+
+@pytest.mark.parametrize(
+    ("density", "sample", "far"),
+    [
+        ("w*c^x*exp(-c)/x! + (1 - w)*exp(-1)/x!", "0..oo", 100_000),
+        ("w*x^(c - 1)*exp(-x)/gamma(c) + (1 - w)*exp(-x)", "(0, oo)", 3000),
+    ],
+)
+def test_a_far_narrow_component_of_a_mixture_is_not_missed(density, sample, far):
+    family = ig.from_density(density, {"x": sample}, {"w": "(0, 1)"}, constants={"c": "(0, oo)"})
+    assert float(family.metric().evalf(["1/2", far])[0][0]) == pytest.approx(4)  # 1/(w(1 − w))
+
+
+def test_an_infinite_first_term_is_not_skipped():
+    with pytest.raises(ig.DivergenceError):
+        ig.catalog.poisson().expectation("log(x)").evalf([1])
+
+
+def test_a_long_binomial_with_a_numeric_size():
+    family = ig.from_density("binomial(500, x)*p^x*(1 - p)^(500 - x)", {"x": "0..500"}, {"p": "(0, 1)"})
+    assert ig.verify(family.expectation("x^2"), "500*p*(1 - p) + (500*p)^2", on=family)

@@ -92,3 +92,19 @@ def test_formulas_that_are_not_real_on_the_domain_are_refused():
         ig.from_density("sqrt(t/pi)*exp(-t*x^2)", {"x": LINE}, {"t": LINE})
     with pytest.raises(ig.DomainError, match="no point"):
         ig.from_potential("a*b", {"a": UNIT, "b": UNIT}, where="a + b > 3")
+
+
+def test_a_range_that_cuts_off_a_tail_far_away_is_refused():
+    with pytest.raises(ig.NotNormalizedError):
+        ig.from_density("exp(-|x - m|)/2", {"x": "(-60, oo)"}, {"m": LINE})
+
+
+def test_a_range_may_not_exceed_its_symbols_assumptions():
+    x = sympy.Symbol("x", positive=True)
+    with pytest.raises(ig.InputError, match="assumed"):
+        ig.from_density(sympy.exp(-(x**2)), {x: LINE}, {"m": LINE})
+
+
+def test_no_derivative_is_offered_at_a_kink():
+    with pytest.raises(ig.DomainError):
+        ig.from_potential("|t| + t^2", {"t": LINE}).metric().evalf([0])

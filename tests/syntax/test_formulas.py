@@ -92,6 +92,20 @@ def test_every_spelling_of_the_half_line_is_one_range(text):
     assert str(declare({"t": text}).domain.ranges.popitem()[1]) == "(0, oo)"
 
 
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("{0, 1}", "0..1"),
+        ("0, 1, 2, …", "0..oo"),
+        ("{1, ..., a}", "1..a"),
+        ("-oo .. oo", "-oo..oo"),
+        ("]0, 1[", "(0, 1)"),
+    ],
+)
+def test_other_spellings_of_ranges(text, plain):
+    assert str(read_range(text, NAMES)) == plain
+
+
 def test_matrix_notation_is_the_formula_written_out():
     declared = declare({"v": "R^2", "S": "positive_definite(2)"})
     v1, v2, s11, s12, s22 = declared.parameters

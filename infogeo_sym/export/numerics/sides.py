@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import sympy
 
 from infogeo_sym.algebra.calculus import STEPS, replace_symbols, subexpressions, symbols_of
-from infogeo_sym.algebra.program import landmarks
+from infogeo_sym.algebra.program import bumps, landmarks
 from infogeo_sym.export.numerics.graph import NoFloatRule
 
 
@@ -40,6 +40,7 @@ def cut(
         low is sympy.oo
         or high is -sympy.oo
         or (discrete and not anchors)
+        or (discrete and bumps(bodies, x))  # a mixture's terms fall off and then rise again
         or x in symbols_of(low) | symbols_of(high)
     ):
         raise NoFloatRule(x)
