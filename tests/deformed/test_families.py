@@ -81,7 +81,10 @@ def test_theorems_hold_with_an_implicit_psi():
     form = ig.Kaniadakis("kappa").exponential_family(*QUADRATIC)
     assert form.is_flat(1) and form.escort(1).is_flat(-1)
     assert ig.deformed.conformal_equivalence(form, form.escort(2), alpha=1)
-    at = [1, -1, "1/3"]
+
+
+def test_the_moments_give_the_escort_of_the_density():
+    form, at = ig.Kaniadakis("1/3").exponential_family(["x", "x^2"], {"x": "0..3"}, QUADRATIC[2]), [1, -1]
     general = form.family.escort(1, form.deformation).metric()
     assert floats(form.escort(1).metric(), at) == pytest.approx(floats(general, at))
 

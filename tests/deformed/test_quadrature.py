@@ -103,5 +103,8 @@ def test_an_abstract_chi_on_the_line():
     family, oracle = family_and_oracle("normal")
     general = family.escort(2, ig.Deformation.abstract()).metric()
     cubed = general[0, 0].replace(sympy.Function("chi", positive=True), lambda t: t**3)
-    found = floats(family.tensor(cubed.doit(integrals=False)), [1, 2])
+    found = floats(
+        family.tensor(cubed.replace(lambda part: isinstance(part, sympy.Subs), lambda part: part.doit())),
+        [1, 2],
+    )
     assert found == pytest.approx(oracle.metric([1.0, 2.0], 2, 3.0)[0, 0])
