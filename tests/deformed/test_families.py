@@ -84,7 +84,7 @@ def test_theorems_hold_with_an_implicit_psi():
 
 
 def test_the_moments_give_the_escort_of_the_density():
-    form, at = ig.Kaniadakis("1/3").exponential_family(["x", "x^2"], {"x": "0..3"}, QUADRATIC[2]), [1, -1]
+    form, at = ig.Tsallis("3/2").exponential_family(["x"], {"x": "0..2"}, {"a": "R"}), [1]
     general = form.family.escort(1, form.deformation).metric()
     assert floats(form.escort(1).metric(), at) == pytest.approx(floats(general, at))
 
