@@ -1,6 +1,8 @@
-"""From a metric to the whole Riemann tensor and the scalar curvature as SymPy objects, beside Maxima's ctensor.
+"""From a metric to the whole Riemann tensor and the scalar curvature as SymPy objects, beside
+Maxima's ctensor.
 
-Each case runs in a fresh process. Maxima gets the best of three settings, and its scalar must agree with ours.
+Each case runs in a fresh process. Maxima gets the best of three settings, and its scalar must agree
+with ours.
 """
 
 import multiprocessing

@@ -68,7 +68,8 @@ def _hard_bessel_k(order: arb, z: arb) -> bool:
 def _bessel_k(order: arb, z: arb, n: int = 0) -> arb:
     """∂ⁿK_ν(z)/∂νⁿ = ½∫ tⁿ exp(νt − z cosh t) dt, by the trapezoidal rule around the peak.
 
-    Arb's own series take minutes once ν and z are both large. The radius is the gap to the rule of twice the step.
+    Arb's own series take minutes once ν and z are both large. The radius is the gap to the rule of
+    twice the step.
     """
     if not n and (not _hard_bessel_k(order, z) or z > order * order + ctx.prec):
         return z.bessel_k(order)

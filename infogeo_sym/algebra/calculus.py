@@ -207,7 +207,9 @@ def _product_rule(body: Expr, symbol: Symbol) -> Expr:
 
 @lru_cache(maxsize=1 << 12)
 def switches(expr: Expr) -> tuple[tuple[Expr, bool], ...]:
-    """The expressions at whose zeros `expr` changes formula, inner ones first, and whether it may jump there."""
+    """The expressions at whose zeros `expr` changes formula, inner ones first, and whether it may jump
+    there.
+    """
     found: dict[Expr, bool] = {}
     for node in reversed(subexpressions(expr)):
         if node.is_Relational or isinstance(node, sympy.KroneckerDelta):
@@ -225,7 +227,9 @@ def switches(expr: Expr) -> tuple[tuple[Expr, bool], ...]:
 
 
 def as_erfc(expr: Expr) -> tuple[Expr, Expr] | None:
-    """(c, z) if a sum is c·erfc(z), as 1 + erf(t) and 2 − erfc(t) are; written so, it would cancel in the tail."""
+    """(c, z) if a sum is c·erfc(z), as 1 + erf(t) and 2 − erfc(t) are; written so, it would cancel in the
+    tail.
+    """
     if len(expr.args) == 2:
         for constant, other in (expr.args, expr.args[::-1]):
             weight, rest = other.as_coeff_Mul()

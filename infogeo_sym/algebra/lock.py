@@ -35,7 +35,7 @@ def precision(bits: int) -> Iterator[None]:
 
 
 class cached(Generic[R]):
-    """A property computed once, under the lock. The standard one has a lock of its own, and could deadlock."""
+    """A property computed once, under the lock; the standard one's own lock could deadlock with it."""
 
     def __init__(self, compute: Callable[[Any], R]) -> None:
         self.compute, self.__doc__ = compute, compute.__doc__

@@ -182,7 +182,7 @@ class _Batch:
 
     def __call__(self, inputs: Inputs) -> list[arb]:
         def lazily(program: Program | None) -> quadrature.Lazy | None:
-            return program and quadrature.remembered(lambda: program(inputs)[0])
+            return None if program is None else quadrature.remembered(lambda: program(inputs)[0])
 
         low, high, *marks = map(lazily, self._marks)
         integrand = self._body.along(inputs)
@@ -199,7 +199,7 @@ def bumps(bodies: Sequence[sympy.Expr], variable: sympy.Symbol) -> list[sympy.Ex
     def moving(product: sympy.Expr) -> list[sympy.Expr]:
         return [factor for factor in sympy.Mul.make_args(product) if variable in symbols_of(factor)]
 
-    found = {}
+    found: dict[sympy.Expr, None] = {}
     for body in (body for body in bodies if not body.has(sympy.Integral, sympy.Sum)):
         # Components may share a factor that was typed outside the sum, such as 1/x!.
         shared = [f for f in moving(body) if f.has(sympy.factorial, sympy.binomial, sympy.gamma)]
@@ -217,7 +217,7 @@ def bumps(bodies: Sequence[sympy.Expr], variable: sympy.Symbol) -> list[sympy.Ex
 
 def landmarks(bodies: Sequence[sympy.Expr], variable: sympy.Symbol) -> list[sympy.Expr]:
     """The zeros of the simple sums in `variable`: where kinks, poles and centres usually are."""
-    found = {}
+    found: dict[sympy.Expr, None] = {}
     for node in subexpressions(*bodies):
         if node.is_Relational or isinstance(node, sympy.Max | sympy.Min):
             node = node.args[0] - node.args[1]

@@ -81,7 +81,9 @@ def magnitude(values: Sequence[arb]) -> arb:
 
 
 def sample(f: Integrand, x: Lazy, floor: arb, *, extra: int = 0, accuracy: int = 0) -> list[arb] | None:
-    """f(x), at whatever precision makes it accurate or puts its error below `floor`; None if it has no value."""
+    """f(x), at whatever precision makes it accurate or puts its error below `floor`; None if it has no
+    value.
+    """
     wanted, first = accuracy or ctx.prec - GUARD_BITS + 6, ctx.prec + (extra + 63) // 64 * 64
     bits, values = first, None
     enough = 4 * first
@@ -89,7 +91,8 @@ def sample(f: Integrand, x: Lazy, floor: arb, *, extra: int = 0, accuracy: int =
         _budget[0] -= 1 + bits // 1024
         if _budget[0] < 0:
             raise PrecisionError(
-                f"a numeric integral or sum needs over {limits.QUADRATURE_NODES:,} nodes; ask for fewer digits"
+                f"a numeric integral or sum needs over {limits.QUADRATURE_NODES:,} nodes; ask for "
+                "fewer digits"
             )
         with ctx.workprec(bits):
             found = f(x)
@@ -137,7 +140,9 @@ class _Side:
         return (size * offset).mid() if size.rel_accuracy_bits() > 1 else arb(0)
 
     def _outwards(self, f: Integrand, unit: arb, sign: int) -> dict[int, arb]:
-        """Heights by octave, until they fall for good. However small, heights that never fall mean divergence."""
+        """Heights by octave, until they fall for good. However small, heights that never fall mean
+        divergence.
+        """
         heights, rising = {}, False
         last = arb(0)
         for k in _OCTAVES:
@@ -300,7 +305,8 @@ def integrate(
             for rule in unsettled:
                 rule.halve(min(allowed) / 64)
     raise PrecisionError(
-        "a numeric integral did not settle: its integrand oscillates, or has a kink or a pole inside the range; "
+        "a numeric integral did not settle: its integrand oscillates, or has a kink or a pole inside "
+        "the range; "
         "write it as a Piecewise that breaks there"
     )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -143,5 +144,5 @@ class _Sum:
             for weight in _gregory(order):
                 last = [value * weight for value in rows[0]]
                 result = _plus(result, last)
-                rows = [_plus(b, [-x for x in a]) for a, b in zip(rows, rows[1:], strict=False)]
+                rows = [_plus(b, [-x for x in a]) for a, b in itertools.pairwise(rows)]
             return _plus(result, [arb(0, 4 * value.abs_upper()) for value in last])

@@ -136,7 +136,7 @@ def _ordered(cls: type[OrderDerivative], n: int, order: Element, z: Element) -> 
         return Range(field.zero, None) if not n and positive and signs.is_positive(z) else Range()
 
     return field.generator(
-        (cls, n, order, z),
+        (cls.__name__, n, order, z),
         cls.plain.__name__,
         [order, z],
         show,
@@ -210,7 +210,7 @@ def _incomplete(cls: type[OrderDerivative], n: int, s: Element, z: Element) -> E
         return (ordered(cls, n, s + 1, z) - (n * ordered(cls, n - 1, s, z) if n else 0) - edge(s)) / s
     if not n and s.rational == HALF:
         return powers.sqrt(pi(field)) * (erfc if sign > 0 else erf)(powers.sqrt(z))
-    if field.find((other, 0, s, z)):
+    if field.find((other.__name__, 0, s, z)):
         return gamma_derivative(n, s) - ordered(other, n, s, z)
     return _ordered(cls, n, s, z)
 
@@ -263,7 +263,7 @@ _FAMILIES = {
 
 def ordered(cls: type[OrderDerivative], n: int, order: Element, z: Element) -> Element:
     """∂ⁿf(order, z)/∂orderⁿ for one of the classes of `functions`."""
-    key = ("ordered", cls, n, order, z)
+    key = ("ordered", cls.__name__, n, order, z)
     if key not in z.field.tables:
         z.field.tables[key] = _FAMILIES[cls](cls, n, order, z)
     return z.field.tables[key]

@@ -126,10 +126,9 @@ class Surface:
         powers, sums = self._pair_off(powers)
         if sum(power % 2 for number, power in powers.items() if self._orientation(number) < 0) % 2:
             coefficient = -coefficient
-        if len(powers) + len(sums) == 1 and coefficient != 1:  # SymPy distributes a number over one sum
-            ((_, power),) = [*powers.items(), *sums]
-            if power == 1 and len(element.numerator) > 1:
-                return self._polynomial(element)[1]
+        lone = [*powers.values(), *(power for _, power in sums)] == [1] and len(element.numerator) > 1
+        if lone and coefficient != 1:  # SymPy distributes a number over one sum
+            return self._polynomial(element)[1]
         powers, parts = self._decaying(powers)
         parts += [self._factor_power(number, power) for number, power in powers.items()]
         for poly, power in sums:
@@ -182,8 +181,8 @@ class Surface:
                     if (a, b) not in self._conjugates:
                         product = field.factor(a) * field.factor(b)
                         self._conjugates[a, b] = product if product.size == 2 else None
-                    if product := self._conjugates[a, b]:
-                        sums.append((product, powers.pop(a)))
+                    if joined := self._conjugates[a, b]:
+                        sums.append((joined, powers.pop(a)))
                         del powers[b]
         return powers, sums
 

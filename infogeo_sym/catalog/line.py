@@ -54,7 +54,8 @@ DEFINITIONS = [
     ),
     Definition(
         "asymmetric_laplace",
-        "Piecewise((exp((x - mu)/sigma/kappa), x < mu), (exp(-kappa*(x - mu)/sigma), True))/(sigma*(kappa + 1/kappa))",
+        "Piecewise((exp((x - mu)/sigma/kappa), x < mu), (exp(-kappa*(x - mu)/sigma), "
+        "True))/(sigma*(kappa + 1/kappa))",
         LINE,
         {"mu": LINE, "sigma": POSITIVE, "kappa": POSITIVE},
         "laplace_asymmetric(kappa=kappa, loc=mu, scale=sigma)",

@@ -89,7 +89,8 @@ def multivariate_normal_precision(n: int = 2) -> Definition:
 def wishart(n: int = 2) -> Definition:
     """n × n scatter matrices, with ν degrees of freedom and scale V."""
     gammas = "".join(f" * gamma((nu - {k})/2)" for k in range(n))
-    density = f"det(X)^((nu - {n + 1})/2) * exp(-tr(inv(V)*X)/2)/((2^{n}*det(V))^(nu/2) * pi^({n * (n - 1)}/4){gammas})"
+    constant = f"(2^{n}*det(V))^(nu/2) * pi^({n * (n - 1)}/4){gammas}"
+    density = f"det(X)^((nu - {n + 1})/2) * exp(-tr(inv(V)*X)/2)/({constant})"
     parameters = {"nu": f"({n - 1}, oo)", "V": f"positive_definite({n})"}
     return Definition(
         "wishart", density, {"X": f"positive_definite({n})"}, parameters, "wishart(df=nu, scale=V)"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from infogeo_sym.algebra import powers
+from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError
 from infogeo_sym.expectation import bessel, changes, euler, fourier, gaussian, rational
 from infogeo_sym.expectation.shape import Shape
@@ -70,7 +71,9 @@ def classes(term: Term, variable: Variable) -> list[Term]:
 
 
 def _whole_powers(term: Term, variable: Variable) -> Term:
-    """Each base in one place: among the factors, where it can cancel, if its power is whole; else in the weight."""
+    """Each base in one place: among the factors, where it can cancel, if its power is whole; else in the
+    weight.
+    """
     field = term.field
     for log in field.members(term.weight.support & variable.mask):
         line = term.weight.coefficients(log.index) if log.kind == "log" else []
@@ -82,7 +85,7 @@ def _whole_powers(term: Term, variable: Variable) -> Term:
 
 
 def _multiplicity(base: Element, term: Term) -> int:
-    """The power of a long base in the numerator of the density's own factor, which would be multiplied out."""
+    """The power of a long base in the numerator of the density's own factor, which gets multiplied out."""
     if base.size < 3 or not term.factors or term.factors[0].size > 500:
         return 0
     parts, own = base.factored()[1], term.factors[0].factored()[1]

@@ -88,7 +88,9 @@ def _pole_moment(master: Element, place: sympy.Symbol, value: Element, k: int) -
 def _split_poles(
     part: Element, variable: Variable, *bases: Element
 ) -> tuple[Element, list[tuple[Element, int, Element]]]:
-    """The part with poles at the bases alone, and (c, k, coefficient) for each other term coefficient/(u − c)^k."""
+    """The part with poles at the bases alone, and (c, k, coefficient) for each other term coefficient/(u −
+    c)^k.
+    """
     own = [*bases, *(-base for base in bases)]
     if all(pole in own for pole, _ in variable.poles(part)):
         return part, []

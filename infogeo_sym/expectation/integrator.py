@@ -83,10 +83,9 @@ class Integrator:
         record, values = Record(self.moving), []
         if parts is None:
             return None
-        if len(parts) > 1 or not parts[0].variables:
-            record.note(
-                f"the sample space falls into {len(parts)} {'regions' if any(p.variables for p in parts) else 'points'}, taken one by one"
-            )
+        if len(parts) > 1 or not (parts and parts[0].variables):
+            kind = "regions" if any(part.variables for part in parts) else "points"
+            record.note(f"the sample space falls into {len(parts)} {kind}, taken one by one")
         try:
             for region in parts:
                 terms = gathered([region.term(factors)])

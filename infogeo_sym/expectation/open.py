@@ -1,4 +1,4 @@
-"""An honest Integral or Sum, for what no route closes, with location and scale taken out where they can be."""
+"""An honest Integral or Sum, for what no route closes, with location and scale taken out if possible."""
 
 from __future__ import annotations
 
@@ -20,13 +20,15 @@ def as_typed(factors: Sequence[sympy.Expr], space: Mapping[sympy.Symbol, Range])
     parts = [part for factor in factors for part in sympy.Mul.make_args(factor)]
     outside = sympy.Mul(*(part for part in parts if symbols_of(part).isdisjoint(space)))
     body = sympy.Mul(*(part for part in parts if not symbols_of(part).isdisjoint(space)))
-    for symbol, extent in reversed(space.items()):
+    for symbol, extent in reversed(list(space.items())):
         body = (sympy.Sum if extent.integer else sympy.Integral)(body, (symbol, *extent.limits))
     return outside * body
 
 
 def _placement(density: Term, variable: Variable) -> tuple[Element, Element]:
-    """A location and a scale that the density's shape does not depend on, found from the slope of its logarithm."""
+    """A location and a scale that the density's shape does not depend on, found from the slope of its
+    logarithm.
+    """
     field, x = density.field, variable.symbol
     slope = density.weight.diff(x) + field.sum(f.diff(x) / f for f in density.factors)
     ends = [end for end in (variable.low, variable.high) if end is not None]

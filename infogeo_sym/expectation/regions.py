@@ -42,7 +42,9 @@ class Region:
 
 
 def root(factor: Element, symbol: sympy.Symbol) -> Element | None:
-    """The zero of an element that is linear in the symbol, or in one logarithm, exponential or power of such."""
+    """The zero of an element that is linear in the symbol, or in one logarithm, exponential or power of
+    such.
+    """
     ring = factor.field
     inner = ring.members(factor.support & ring.dependents(symbol))
     if len(inner) > 1 and all(generator.kind == "log" for generator in inner):
@@ -73,7 +75,9 @@ def root(factor: Element, symbol: sympy.Symbol) -> Element | None:
 def cut(
     ring: Field, space: Mapping[sympy.Symbol, Range], kinks: Sequence[sympy.Expr], listed: int
 ) -> list[Region]:
-    """The regions on which no switch changes sign. Runs of at most `listed` integers are taken point by point."""
+    """The regions on which no switch changes sign. Runs of at most `listed` integers are taken point by
+    point.
+    """
     regions: list[Region] = []
     symbols = list(space)
 

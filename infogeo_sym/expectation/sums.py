@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from fractions import Fraction
 
@@ -51,7 +52,7 @@ def _differences(poly: list[Element], start: Element) -> list[Element]:
     row, found = [field.sum(c * (start + k) ** n for n, c in enumerate(poly)) for k in range(len(poly))], []
     while row:
         found.append(row[0])
-        row = [b - a for a, b in zip(row, row[1:], strict=False)]
+        row = [b - a for a, b in itertools.pairwise(row)]
     return found
 
 
@@ -172,7 +173,8 @@ def _hypergeometric(shape: Shape, log_ratio: Element, multiplier: Element, recor
             weight, value = _sum_of(a, b, z, j, count, record)
             results.append(anchored(low, scale * step * lead * z**j * value / math.factorial(j), weight))
     record.note(
-        f"hypergeometric sum in {{}}, of type {len(a)}F{len(b)} at {{}}: factorial moments shift its parameters",
+        f"hypergeometric sum in {{}}, of type {len(a)}F{len(b)} at {{}}: factorial moments shift its "
+        "parameters",
         k,
         z,
     )
@@ -220,6 +222,8 @@ def _sum_of(
         return field.zero, _gauss(a, b[0], j, count, record)
     if z.integer == 1 or any(x.depends_on(*record.moving) for x in (*a, *b)):
         raise NotClosed
+    for lower in filter(Conversion(field, {}).is_count, b):
+        record.require(lower, "at a pole of its terms")
     return field.zero, field.convert(
         sympy.hyper([(x + j).expr for x in a], [(x + j).expr for x in b], z.expr)
     )

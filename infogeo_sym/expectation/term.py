@@ -43,7 +43,9 @@ class Term:
         return Term(self.weight + weight, (*self.factors, *factors))
 
     def scaled(self, factor: Element) -> Term:
-        """With the first factor, which is the density's own, multiplied; so a Jacobian can cancel against it."""
+        """With the first factor, which is the density's own, multiplied; so a Jacobian can cancel against
+        it.
+        """
         first, *others = self.factors or (self.field.one,)
         return Term(self.weight, (first * factor, *others))
 

@@ -75,4 +75,6 @@ def expectation_coordinates(
         [[theta.diff(x) for theta in structure.theta] for x in coordinates], is_nonzero
     ).inverse
     gradient = [structure.psi.diff(x) for x in coordinates]
-    return inverse and [structure.psi.field.dot(zip(row, gradient, strict=True)) for row in inverse]
+    if inverse is None:
+        return None
+    return [structure.psi.field.dot(zip(row, gradient, strict=True)) for row in inverse]

@@ -81,7 +81,9 @@ class Family(Manifold):
     @cached
     def eta(self) -> list[Element] | None:
         """E[F], if this is a full exponential family."""
-        return self.structure and exponential.expectation_coordinates(self.structure, self.coordinates)
+        if self.structure is None:
+            return None
+        return exponential.expectation_coordinates(self.structure, self.coordinates)
 
     @cached
     def _identities(self) -> Identities | None:
@@ -126,7 +128,8 @@ class Family(Manifold):
 
     @checkable
     def expectation(self, f: Any) -> Tensor:
-        """E[f], for a formula in the sample variables or a vector or matrix of them, one entry for each coordinate.
+        """E[f], for a formula in the sample variables or a vector or matrix of them, one entry for
+        each coordinate.
 
         A moment that exists nowhere is refused, and one that exists somewhere carries its `conditions`.
 

@@ -25,7 +25,7 @@ from infogeo_sym.errors import (
     PrecisionError,
     UnsupportedError,
 )
-from infogeo_sym.expectation.integrator import Value
+from infogeo_sym.expectation.integrator import Value, positivity
 from infogeo_sym.expectation.regions import root
 from infogeo_sym.expectation.term import Step
 
@@ -41,7 +41,7 @@ _WAY_OUT = (
 
 
 def check_sign(family: Family) -> None:
-    """Refuse a density that is negative or not real at some point of the domain, unless its sign is proved."""
+    """Refuse a density that is negative or not real somewhere, unless its sign is proved."""
     density, signs = family.density, family.chart.field.signs
     if density.has(AppliedUndef):
         return
@@ -84,11 +84,15 @@ def check_sign(family: Family) -> None:
 
 def total_mass(family: Family) -> Value:
     try:
-        return family.integrator.integrate(family.density)
+        mass = family.integrator.integrate(family.density)
     except DivergenceError as error:
         raise NotNormalizedError(
             f"the density has infinite mass: {error}; check it and its sample space", total=sympy.oo
         ) from None
+    field, ends = family.chart.field, (r for r in family.space.values() if len(r.ends) == 2)
+    widths = (field.convert(r.high - r.low) + int(r.integer) for r in ends)
+    doubtful = [w for w in widths if not w.depends_on(*family.sample) and not field.signs.is_positive(w)]
+    return Value(mass.element, (*mass.conditions, *positivity(doubtful)), mass.steps)
 
 
 def _confirm_mass(mass: Value, point: Point, digits: int) -> None:
@@ -102,7 +106,9 @@ def _confirm_mass(mass: Value, point: Point, digits: int) -> None:
 
 
 def check_mass(family: Family) -> Value:
-    """Refuse a density that does not integrate to 1. Where no route closes the integral, it is checked at points."""
+    """Refuse a density that does not integrate to 1. Where no route closes the integral, it is checked at
+    points.
+    """
     mass, field = total_mass(family), family.chart.field
     if mass.is_closed or not mass.element - 1:
         result = decide_zero(mass.element - 1, family.parameter_domain.extended({}, mass.conditions))
@@ -136,7 +142,8 @@ def check_mass(family: Family) -> Value:
                 _confirm_mass(mass, point, 8)
     if not confirmed:
         raise UnsupportedError(
-            "the density's total mass could be found neither exactly nor numerically; pass normalize=True to divide by it"
+            "the density's total mass could be found neither exactly nor numerically; pass "
+            "normalize=True to divide by it"
         )
     return Value(
         field.one,
@@ -146,7 +153,9 @@ def check_mass(family: Family) -> Value:
 
 
 def moving_edges(family: Family) -> Iterator[tuple[sympy.Symbol, sympy.Expr, tuple[int, ...]]]:
-    """Each end or kink that moves with the coordinates: the variable, its value there, and the sides inside."""
+    """Each end or kink that moves with the coordinates: the variable, its value there, and the sides
+    inside.
+    """
     field, moving = family.chart.field, family.coordinates
     for x, extent in family.space.items():
         for end, side in ((extent.low, 1), (extent.high, -1)):
@@ -169,7 +178,9 @@ def moving_edges(family: Family) -> Iterator[tuple[sympy.Symbol, sympy.Expr, tup
 
 
 def check_support(family: Family) -> None:
-    """Refuse a jump that moves. An edge at which the density vanishes is judged by the information's convergence."""
+    """Refuse a jump that moves. An edge at which the density vanishes is judged by the information's
+    convergence.
+    """
     for x, at, sides in moving_edges(family):
         points = itertools.islice(family.chart.domain.points(), 5)
         if family.space[x].integer or sum(_jumps(family, x, at, sides, point) for point in points) > (
@@ -178,7 +189,8 @@ def check_support(family: Family) -> None:
             moving = ", ".join(s.name for s in family.coordinates if at.has(s))
             what = "the support ends" if len(sides) == 1 else "the density jumps"
             raise IrregularModelError(
-                f"{what} at {x} = {at}, which moves with {moving}, and the density does not vanish there; the model "
+                f"{what} at {x} = {at}, which moves with {moving}, and the density does not vanish "
+                "there; the model "
                 f"is not regular, so it has no Fisher metric. Declare {moving} as a constant"
             )
 

@@ -36,7 +36,7 @@ def checkable(method: Method) -> Method:
 
 @dataclass(frozen=True)
 class Check:
-    """True if the formula and the quadrature agree to `digits` at every point. This is evidence, not proof."""
+    """True if the formula and the quadrature agree to `digits` at every point. Evidence, not proof."""
 
     points: tuple[dict[Any, Any], ...]
     error: float  # the largest difference, relative to the largest component
@@ -52,7 +52,7 @@ class Check:
 
 def check(tensor: Tensor, at: Any, digits: int) -> Check:
     manifold, name, args, kwargs = tensor.origin or (None, "", (), {})
-    if not hasattr(manifold, "by_definition"):
+    if manifold is None or not hasattr(manifold, "by_definition"):
         raise UnsupportedError(
             "only a quantity asked directly of a family of densities has a definition to integrate"
         )

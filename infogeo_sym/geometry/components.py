@@ -95,7 +95,7 @@ class Components:
         row = self._rows.get(index)
         if row is None:
             at = index.index(None)
-            entries = (self[(*index[:at], m, *index[at + 1 :])] for m in self.chart.axes)  # type: ignore[index]
+            entries = (self[(*index[:at], m, *index[at + 1 :])] for m in self.chart.axes)  # type: ignore[arg-type]
             row = self._rows[index] = self.chart.shared.vector(entries)
         return row
 

@@ -61,7 +61,9 @@ class Connection:
         return self._given_upper or formulas.raised_connection(self.lower, self.manifold.g_inverse)
 
     def _brief(self, t: Components) -> Components:
-        """Among unevaluated integrals nothing cancels, so from three dimensions on parts are named, not expanded."""
+        """Among unevaluated integrals nothing cancels, so from three dimensions on parts are named, not
+        expanded.
+        """
         return t.map(self.chart.field.named) if self._is_open else t
 
     @cached
@@ -182,7 +184,9 @@ class Connection:
 
     @exclusive
     def has_constant_curvature(self) -> Verdict:
-        """Whether R^l_kij = K (g_jk δ^l_i − g_ik δ^l_j) for a constant K, which `sectional_curvature` gives."""
+        """Whether R^l_kij = K (g_jk δ^l_i − g_ik δ^l_j) for a constant K, which `sectional_curvature`
+        gives.
+        """
         chart, g, n = self.chart, self.manifold.g, self.chart.dimension
         mean = formulas.trace(self._ricci, self.manifold.g_inverse).map(lambda r: r / max(n * (n - 1), 1))
 

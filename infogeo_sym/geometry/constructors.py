@@ -100,7 +100,9 @@ class Induced(Manifold):
 
 
 def _typed(chart: Chart, table: dict[Index, sympy.Expr]) -> Components:
-    """Components as the user gave them. A derivative would drop a delta at a kink, so it is not offered there."""
+    """Components as the user gave them. A derivative would drop a delta at a kink, so it is not offered
+    there.
+    """
     components = Components.of(chart, table, symmetric)
     moving = {
         s: None
@@ -120,7 +122,8 @@ def _symmetric(chart: Chart, values: Any, rank: int, what: str) -> Components:
         twin = tuple(sorted(index))
         if value != table[twin] and decide_zero(chart.field.convert(value - table[twin])).status != "zero":
             raise InputError(
-                f"{what} must be symmetric, but it has {value} at {list(index)} and {table[twin]} at {list(twin)}"
+                f"{what} must be symmetric, but it has {value} at {list(index)} and {table[twin]} at "
+                f"{list(twin)}"
             )
     require_real(list(dict.fromkeys(table.values())), chart.field, what)
     return _typed(chart, table)
@@ -130,7 +133,9 @@ def _symmetric(chart: Chart, values: Any, rank: int, what: str) -> Components:
 def from_metric(
     metric: Any, parameters: Any, *, cubic: Any = None, constants: Any = None, where: Any = None
 ) -> Manifold:
-    """The manifold with a given symmetric matrix g_ij, definite or not, and cubic form C_ijk (zero by default)."""
+    """The manifold with a given symmetric matrix g_ij, definite or not, and cubic form C_ijk (zero by
+    default).
+    """
     chart = Chart.declared(declare(parameters, constants, where, given=(metric, cubic)))
     g = _symmetric(chart, metric, 2, "the metric")
     return Given(g, None if cubic is None else _symmetric(chart, cubic, 3, "the cubic form"))

@@ -183,11 +183,14 @@ class Tensor:
 
     @exclusive
     def check(self, at: Any = None, digits: int = 10) -> checking.Check:
-        """Compare with plain quadrature of the definition, which uses no closed form, at `at` or at sample points."""
+        """Compare with plain quadrature of the definition, which uses no closed form, at `at` or at sample
+        points.
+        """
         return checking.check(self, at, digits)
 
     def lambdify(self, **options: Any) -> Callable[..., Any]:
-        """A numeric function f(*coordinates, *constants); arguments broadcast, and the tensor's axes come last.
+        """A numeric function f(*coordinates, *constants); arguments broadcast, and the tensor's
+        axes come last.
 
         Any other symbol in the tensor, such as α, follows the constants.
         """

@@ -207,7 +207,8 @@ def _check_dependence(declared: Declarations) -> None:
             raise InputError("a `where` condition is false everywhere on the declared ranges")
         if isinstance(condition, sympy.Eq):
             raise InputError(
-                f"`where` takes inequalities; to impose {condition.lhs} = {condition.rhs}, eliminate a parameter"
+                f"`where` takes inequalities; to impose {condition.lhs} = {condition.rhs}, eliminate "
+                "a parameter"
             )
         if condition.has(*declared.sample):
             raise InputError(

@@ -28,7 +28,8 @@ class Block(NamedTuple):
 
 
 def block(name: Any, form: Any, *, sample: bool) -> Block | None:
-    """The entries for R^n, (a, b)^n, simplex(n), symmetric(n) or positive_definite(n); None for a plain range.
+    """The entries for R^n, (a, b)^n, simplex(n), symmetric(n) or positive_definite(n); None for a
+    plain range.
 
     Sample variables take their joint conditions as dependent ends.
     """

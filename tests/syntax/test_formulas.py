@@ -114,8 +114,9 @@ def test_matrix_notation_is_the_formula_written_out():
     assert sympy.cancel(form - written) == 0
 
 
-WORDS = """x a lambda 0 1 2 99 0.5 1e3 oo pi e + - * / ** ^ ( ) ( ) [ ] { } , | ! < <= == != & and or .. √ ² ' True
-exp( log( gamma( sqrt( Abs( Max( Piecewise( Sum( Integral( binomial( polygamma( besselk( zeta( hyper( Eq( det( root("""
+WORDS = """x a lambda 0 1 2 99 0.5 1e3 oo pi e + - * / ** ^ ( ) ( ) [ ] { } , |
+! < <= == != & and or .. √ ² ' True exp( log( gamma( sqrt( Abs( Max( Piecewise( Sum(
+Integral( binomial( polygamma( besselk( zeta( hyper( Eq( det( root("""
 
 
 @settings(max_examples=400, derandomize=True, deadline=None)
