@@ -1,7 +1,6 @@
 """Scoring rules, Hölder divergences and the robustness of the estimators that they define."""
 
 from infogeo_sym.scores.divergence import Divergence, FDivergence
-from infogeo_sym.scores.errors import ConvergenceError
 from infogeo_sym.scores.functional import total
 from infogeo_sym.scores.holder import Holder
 from infogeo_sym.scores.measures import Measure, measure, member
@@ -21,7 +20,6 @@ __all__ = [
     "Bregman",
     "BregmanHolder",
     "Composite",
-    "ConvergenceError",
     "DensityPower",
     "Divergence",
     "FDivergence",

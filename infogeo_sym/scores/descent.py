@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize
 
+from infogeo_sym.errors import ConvergenceError
 from infogeo_sym.scores.data import Array, Sample
-from infogeo_sym.scores.errors import ConvergenceError
 from infogeo_sym.scores.objective import Objective, State
 
 STEPS = 200

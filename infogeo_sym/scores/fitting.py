@@ -18,12 +18,11 @@ from sympy.core.function import AppliedUndef
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import switches
 from infogeo_sym.algebra.domain import Point
-from infogeo_sym.errors import InputError
+from infogeo_sym.errors import ConvergenceError, InputError
 from infogeo_sym.families.family import Family
 from infogeo_sym.scores import data as observations
 from infogeo_sym.scores.data import Array, Sample
 from infogeo_sym.scores.descent import Problem, descend
-from infogeo_sym.scores.errors import ConvergenceError
 from infogeo_sym.scores.measures import require_family
 from infogeo_sym.scores.objective import State
 from infogeo_sym.scores.rules import KullbackLeibler

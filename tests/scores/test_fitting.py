@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 import infogeo_sym as ig
-from infogeo_sym.scores import ConvergenceError
 
 SCORE = ig.GammaScore(0.5)
 
@@ -98,8 +97,8 @@ def test_several_variables_by_name():
         ("normal", np.ones((5, 2)), ig.InputError, "shape"),
         ("gamma", [1, 2, -3, 4], ig.DomainError, "observation 2 .* outside the support"),
         ("poisson", [1, 2.5, 3], ig.DomainError, "outside the support"),
-        ("normal", [7.0] * 20, ConvergenceError, "did not converge"),
-        ("bernoulli", [0] * 20, ConvergenceError, "edge"),
+        ("normal", [7.0] * 20, ig.ConvergenceError, "did not converge"),
+        ("bernoulli", [0] * 20, ig.ConvergenceError, "edge"),
     ],
 )
 def test_bad_data_are_refused(family, name, data, error, words):
