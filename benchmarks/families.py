@@ -27,6 +27,7 @@ OWN_STANDARD = {
     "inverse_gaussian": {"mu": None},
 }
 CAP = 10
+TICK = 0.01  # of Maxima's clock
 ANSWERS = """(defun retrieve (question flag) (declare (ignore flag))
   (let ((text (format nil "~{~a~}" (remove-if-not #'stringp (cdr question))))
         (subject (find-if-not #'stringp (cdr question))))
@@ -72,7 +73,7 @@ def problem(name):
 
 def judged(found, wanted, seconds):
     right = all(abs(complex(a) - b) < 1e-7 * (1 + abs(b)) for a, b in zip(found, wanted, strict=True))
-    return max(seconds, 0.01) if right else "wrong"
+    return seconds if right else "wrong"
 
 
 def by_us(name):
@@ -123,7 +124,7 @@ def by_maxima(name):
     found = maxima.run(script, {"answers.lisp": ANSWERS}, CAP)
     if not re.fullmatch(r"\[[-+.,eE\d]+\]", found.get("values", "")):
         return "open"
-    return judged(map(float, found["values"][1:-1].split(",")), wanted, float(found["cpu"]))
+    return judged(map(float, found["values"][1:-1].split(",")), wanted, max(float(found["cpu"]), TICK))
 
 
 def main():
@@ -134,7 +135,7 @@ def main():
             rows.append(
                 [*pool.apply(by_us, [name]), *(pool.apply(peer, [name]) for peer in (by_maxima, by_sympy))]
             )
-            cells = (cell if isinstance(cell, str) else f"{cell:.2f}" for cell in rows[-1])
+            cells = (cell if isinstance(cell, str) else f"{cell:.3f}" for cell in rows[-1])
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
     closed = (sum(not isinstance(cell, str) for cell in column) for column in zip(*rows, strict=True))
     print(f"| closed, of {len(rows)} | {' | '.join(map(str, closed))} |")

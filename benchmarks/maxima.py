@@ -33,7 +33,7 @@ def to_maxima(expr):
 
 
 def run(script, files=(), cap=CAP):
-    """The values that the script printed with emit("tag", value), by tag. It is stopped after `cap` seconds."""
+    """What the script printed with emit("tag", value), by tag. It is stopped after `cap` seconds."""
     head = "display2d: false$ linel: 1000000$ ratprint: false$\n"
     head += 'emit(tag, value) := ?format(true, "~%@~a ~a~%", tag, string(value))$\n'
     with tempfile.TemporaryDirectory() as folder:

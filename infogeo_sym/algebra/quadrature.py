@@ -21,6 +21,7 @@ Lazy = Callable[[], arb]  # a number at whatever precision is in force when it i
 Integrand = Callable[[Lazy], list[arb]]
 
 GUARD_BITS = 24
+SCAN_BITS = 42  # a scan needs few digits, and an inner integral is far cheaper at this precision
 DIVERGENT = 25  # in t; terms that still grow at e^(±3.6e10) of the scale are taken never to fall
 FARTHEST = 400  # reached only by tails that fall like a power of log x
 LEVELS = 11
@@ -84,7 +85,7 @@ def sample(f: Integrand, x: Lazy, floor: arb, *, extra: int = 0, accuracy: int =
     """f(x), at whatever precision makes it accurate or puts its error below `floor`; None if it has no
     value.
     """
-    wanted, first = accuracy or ctx.prec - GUARD_BITS + 6, ctx.prec + (extra + 63) // 64 * 64
+    wanted, first = accuracy or ctx.prec - GUARD_BITS - 6, ctx.prec + (extra + 63) // 64 * 64
     bits, values = first, None
     enough = 4 * first
     while bits <= min(limits.WORKING_BITS, 4 * enough):
@@ -133,7 +134,8 @@ class _Side:
 
     def height(self, f: Integrand, offset: arb) -> arb | None:
         """The mass per unit of log offset; None where the integrand has no value."""
-        values = self.sample(f, lambda: offset, arb(0), accuracy=8)
+        with ctx.workprec(min(ctx.prec, SCAN_BITS)):
+            values = self.sample(f, lambda: offset, arb(0), accuracy=8)
         if values is None:
             return None
         size = magnitude(values)

@@ -107,13 +107,12 @@ class _Sum:
     def window(self) -> tuple[int, int | None]:
         """A run of terms outside which all that a scan sees is negligible."""
         low, high = self.low, self.high
-        for k in range(64 if high is None else (high - low).bit_length()):
-            self.height(low + 2**k - 1)
-            self.height(low if high is None else high - 2**k + 1)
-            if high is None and k > 12:
-                before, now = self.height(low + 2 ** (k - 1) - 1), self.height(low + 2**k - 1)
-                if now <= before and now < self.height(low) * self.tolerance**8:
-                    break
+        faint = False
+        for k in range(65 if high is None else (high - low).bit_length()):
+            if not faint or k % 4 == 0:  # even the faintest tail may rise again
+                now = self.height(low + 2**k - 1)
+                self.height(low if high is None else high - 2**k + 1)
+                faint = high is None and k > 12 and bool(now < self.height(low) * self.tolerance**8)
         seen = sorted(self._heights)
         peaks = []
         for a, b, c in zip([seen[0], *seen], seen, [*seen[1:], seen[-1]], strict=False):

@@ -12,6 +12,7 @@ from infogeo_sym.expectation.maps import (
     Candidate,
     Change,
     composed,
+    make,
     nested,
     union,
 )
@@ -85,6 +86,18 @@ def _joint_exponentials(term: Term, old: Variable, mask: int) -> Iterator[Candid
             return
 
 
+def _hyperbola(old: Variable, root: Generator) -> Iterator[Candidate]:
+    """u = centre + width·(v − 1/v)/2, which makes the square root of a positive quadratic rational."""
+    field, quadratic = old.element.field, old.polynomial(root.args[0]) or []
+    if len(quadratic) == 3 and field.signs.is_positive(4 * quadratic[0] * quadratic[2] - quadratic[1] ** 2):
+        c, b, a = quadratic
+        width = powers.sqrt(4 * a * c - b * b) / (2 * a)
+        yield (
+            "hyperbola",
+            [make(old, "sinh", (field.zero, None), 1, lambda v: width * (v - 1 / v) / 2 - b / (2 * a))],
+        )
+
+
 def candidates(term: Term, old: Variable) -> Iterator[Candidate]:
     """Changes worth trying, the likeliest first: remove an inner transcendental, then tidy the singular
     points.
@@ -108,6 +121,8 @@ def candidates(term: Term, old: Variable) -> Iterator[Candidate]:
     if len(curved) > 1 or any(g.kind not in _REMOVABLE for g in needed):
         return
     yield from _joint_exponentials(term, old, sum(1 << g.index for g in simple if g.power is not None))
+    for root in (g for g in simple if g.kind == "root" and old.span == (None, None)):
+        yield from _hyperbola(old, root)
     through = [change for generator in reversed(simple) if (change := _through(old, generator))]
     inner = {g.args[-1] if g.power is None else g.power[0].element for g in simple}
     both_ends = len(inner) > 1 and old.low is not None and old.high is not None

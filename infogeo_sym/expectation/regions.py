@@ -29,7 +29,7 @@ class Region:
     _terms: dict[sympy.Expr, Term] = field(default_factory=dict)
 
     def term(self, factors: Sequence[sympy.Expr]) -> Term:
-        """A product of expressions. Once one is zero the others are not looked at, as they may be infinite."""
+        """A product of expressions. After a zero the others are not looked at: they may be infinite."""
         term = Term(self.conversion.field.zero)
         for expr in factors:
             if expr not in self._terms:

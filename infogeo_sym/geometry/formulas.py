@@ -117,7 +117,7 @@ def lowered_riemann(lower: Components, dual: Components, upper: Components) -> C
         )
 
     symmetry = symmetries.riemannian if dual is lower else symmetries.skew_in_last_pair
-    return Components(upper.chart, 4, component, symmetry, needs(lower, dual))
+    return Components(upper.chart, 4, component, symmetry, needs(lower, dual, upper))
 
 
 def ricci(curvature: Components, symmetry: Symmetry) -> Components:
