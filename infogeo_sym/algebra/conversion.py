@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from infogeo_sym.algebra.field import Field
 
 
+WRITTEN_OUT = 16  # terms; a shorter Sum is one generator, but is shown term by term
+
+
 def _binomial(n: Element, k: Element) -> Element:
     for whole in (k.integer, (n - k).integer):
         if whole is not None and whole <= limits.FACTORIAL_ARGUMENT:
@@ -277,6 +280,15 @@ class Conversion:
             if normal.func is not expr.func:
                 return self(normal)
             expr = normal
+        if isinstance(expr, sympy.Sum) and len(expr.limits) == 1:
+            k, low, high = expr.limits[0]
+            if low.is_Integer and high.is_Integer and 0 < high - low < WRITTEN_OUT:
+
+                def written() -> sympy.Expr:
+                    terms = (replace_symbols(expr.function, {k: sympy.S(n)}) for n in range(low, high + 1))
+                    return sympy.Add(*terms)
+
+                return field.generator(expr, "integral", (), written, symbols=expr.free_symbols, source=expr)
         kind = "integral" if expr.has(sympy.Integral, sympy.Sum) else "opaque"
         return field.generator(expr, kind, (), lambda: expr, symbols=expr.free_symbols)
 

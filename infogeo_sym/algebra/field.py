@@ -40,6 +40,7 @@ class Generator:
     partial: Callable[[int], Element] | None = None  # the derivative in one argument
     bounds: Callable[[], Range] | None = None  # of elements; None at an infinite end
     power: tuple[Base, Element] | None = None  # the generator is base ** exponent
+    source: sympy.Expr | None = None  # the Sum that `expr` writes out term by term
     base: Base | None = None  # the generator is log(base)
 
     @cached
@@ -180,7 +181,7 @@ class Field(Ring):
 
     def _integral_derivative(self, generator: Generator, symbol: sympy.Symbol) -> Element:
         """Taken in one order of the symbols, so that mixed derivatives are the same generator."""
-        origin, taken = self._origins.get(generator.index, (generator.expr, ()))
+        origin, taken = self._origins.get(generator.index, (generator.source or generator.expr, ()))
         symbols = tuple(sorted((*taken, symbol), key=self.index))
         expr = functools.reduce(differentiate, symbols, origin)
         value = self.convert(expr)
@@ -229,7 +230,7 @@ class Substitution:
         if index not in self.images:
             generator = self.source.generators[index]
             if generator.rebuild is None:
-                self.images[index] = self.conversion(generator.expr)
+                self.images[index] = self.conversion(generator.source or generator.expr)
             else:
                 self.images[index] = generator.rebuild(self.target, *map(self, generator.args))
         return self.images[index]

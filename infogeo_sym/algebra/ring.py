@@ -12,6 +12,7 @@ from fractions import Fraction
 from flint import fmpq, fmpq_mpoly_ctx
 from flint.utils.flint_exceptions import DomainError as NotDivisible
 
+from infogeo_sym import limits
 from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.polynomials import (
     Monomial,
@@ -25,6 +26,7 @@ from infogeo_sym.algebra.polynomials import (
     raised,
     support,
 )
+from infogeo_sym.errors import LimitError
 
 __all__ = ["Element", "Monomial", "Powers", "Ring", "bits", "monomials", "support"]
 
@@ -195,6 +197,10 @@ class Ring:
             for number, power in below.items():
                 if power > common.get(number, 0):
                     common[number] = power
+        if len(common) > limits.DENOMINATOR_FACTORS:
+            raise LimitError(
+                f"a sum has over {limits.DENOMINATOR_FACTORS} different denominators; write it as a Sum"
+            )
         total = None
         for below, poly in groups:
             for number, power in common.items() if below != common else ():

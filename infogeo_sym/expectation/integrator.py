@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,9 +15,10 @@ from infogeo_sym.algebra.ring import Element
 from infogeo_sym.expectation import continuous, regions, sums
 from infogeo_sym.expectation import open as open_form
 from infogeo_sym.expectation.regions import Region
-from infogeo_sym.expectation.term import NotClosed, Record, Step, gathered
+from infogeo_sym.expectation.term import NotClosed, Record, Step, Term, gathered
 
 LISTED = 12  # outcomes; a longer run is first tried as a series, whose result is more compact
+LONGEST_DENOMINATOR = 4000  # terms; at 2,600 a curvature in three parameters already takes 2 s
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,8 @@ class Integrator:
         if len(parts) > 1 or not (parts and parts[0].variables):
             kind = "regions" if any(part.variables for part in parts) else "points"
             record.note(f"the sample space falls into {len(parts)} {kind}, taken one by one")
+        if _is_swollen([region.term(factors) for region in parts if not region.variables]):
+            return None
         try:
             for region in parts:
                 terms = gathered([region.term(factors)])
@@ -111,6 +115,16 @@ class Integrator:
             return Value(self.field.sum(pieces), (), tuple(record.steps))
         steps = (Step("no closed form: the integral or sum stays as it is"),)
         return Value(self.field.convert(open_form.as_typed(factors, self.space)), (), steps)
+
+
+def _is_swollen(terms: Sequence[Term]) -> bool:
+    """Whether the terms have a huge common denominator, as those of a finite mixture do."""
+    below = {factor.field.factor(n) for term in terms for factor in term.factors for n in factor.below}
+    long = [factor for factor in below if factor.size > 3]
+    dense = math.prod(
+        int(sum(column)) + 1 for column in zip(*(f.numerator.degrees() for f in long), strict=True)
+    )
+    return len(long) > 3 and min(dense, math.prod(f.size for f in long)) > LONGEST_DENOMINATOR
 
 
 def positivity(quantities: Iterable[Element]) -> tuple[sympy.Basic, ...]:

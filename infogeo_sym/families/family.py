@@ -87,7 +87,10 @@ class Family(Manifold):
 
     @cached
     def _identities(self) -> Identities | None:
-        if not self.is_smooth or switches(self.density):
+        finite = all(
+            r.integer and len(r.ends) == 2 and (r.high - r.low).is_Integer for r in self.space.values()
+        )
+        if not self.is_smooth or switches(self.density) or (finite and self.structure is None):
             return None
         return Identities(
             [self.chart.field.convert(score) for score in self.scores], self.sample, self.coordinates

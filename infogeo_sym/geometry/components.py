@@ -8,7 +8,9 @@ from typing import Any
 
 import sympy
 
+from infogeo_sym import limits
 from infogeo_sym.algebra.ring import Element
+from infogeo_sym.errors import LimitError
 from infogeo_sym.geometry.chart import Chart, Vector
 
 Index = tuple[int, ...]
@@ -106,6 +108,10 @@ class Components:
         return value if value is shared.zero else shared.diff(value, self.chart.coordinates[axis])
 
     def indices(self) -> Iterator[Index]:
+        if self.chart.dimension**self.rank > limits.COMPONENTS:
+            raise LimitError(
+                f"this tensor has over {limits.COMPONENTS:,} components; ask for single ones by index"
+            )
         return itertools.product(self.chart.axes, repeat=self.rank)
 
     def independent(self) -> list[Index]:

@@ -54,9 +54,16 @@ class Hessian(Manifold):
 class Induced(Manifold):
     """Eguchi's geometry of D(ξ, ξ′): g = −∂∂′D, Γ = −∂∂∂′D, Γ* = −∂′∂′∂D and C = Γ* − Γ."""
 
-    def __init__(self, chart: Chart, divergence: sympy.Expr, second: tuple[sympy.Symbol, ...]) -> None:
+    def __init__(
+        self,
+        chart: Chart,
+        divergence: sympy.Expr,
+        second: tuple[sympy.Symbol, ...],
+        germ: sympy.Expr | None = None,
+    ) -> None:
         super().__init__(chart)
         self.divergence_formula, self.second = divergence, second
+        self._germ = divergence if germ is None else germ  # agrees with D to third order on the diagonal
 
     @cached
     def _diagonal(self) -> Substitution:
@@ -68,7 +75,7 @@ class Induced(Manifold):
 
     @cached
     def _derivatives(self) -> dict[tuple[sympy.Symbol, ...], Element]:
-        return {(): self._diagonal.source.convert(self.divergence_formula)}
+        return {(): self._diagonal.source.convert(self._germ)}
 
     def _derivative(self, symbols: tuple[sympy.Symbol, ...]) -> Element:
         if symbols not in self._derivatives:
@@ -193,7 +200,10 @@ def from_divergence(
     )
     if callable(divergence) and not isinstance(divergence, sympy.Basic):
         divergence = divergence(chart.coordinates, others)
-    manifold = Induced(chart, reading.expression(divergence, chart.names | reading.names_of(others)), others)
+    names, meet = chart.names | reading.names_of(others), dict(zip(others, chart.coordinates, strict=True))
+    germ = divergence.germ(meet) if hasattr(divergence, "germ") else None
+    formula = reading.expression(divergence, names)
+    manifold = Induced(chart, formula, others, None if germ is None else reading.expression(germ, names))
     for symbols in [(), *((x,) for x in chart.coordinates)]:
         value = manifold.on_diagonal(*symbols)
         if witness := decide_zero(value).witness:

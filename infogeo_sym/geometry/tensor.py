@@ -100,6 +100,11 @@ class Tensor:
     def _sympy_(self) -> Any:
         return self.expr
 
+    def __float__(self) -> float:
+        if self.rank:
+            raise TypeError("only a scalar is a number")
+        return float(self.evalf())
+
     def tolist(self) -> Any:
         """The SymPy expressions, nested in lists."""
         return _nest(self._flat, self.shape)

@@ -139,3 +139,13 @@ def test_an_infinite_first_term_is_not_skipped():
 def test_a_long_binomial_with_a_numeric_size():
     family = ig.from_density("binomial(500, x)*p^x*(1 - p)^(500 - x)", {"x": "0..500"}, {"p": "(0, 1)"})
     assert ig.verify(family.expectation("x^2"), "500*p*(1 - p) + (500*p)^2", on=family)
+
+
+def test_a_finite_mixture_keeps_its_fractions_apart():
+    density = "binomial(8, x) * (w*p^x*(1 - p)^(8 - x) + (1 - w)*q^x*(1 - q)^(8 - x))"
+    family = ig.from_density(density, {"x": "0..8"}, dict.fromkeys("wpq", "(0, 1)"), where="p < q")
+    (x,), p = family.sample, family.coordinates[1]
+    point = dict(zip(family.coordinates, map(sympy.Rational, ["1/3", "1/5", "3/4"]), strict=True))
+    masses = [family.density.subs(x, k) for k in range(9)]
+    assert family.metric().is_closed_form
+    assert family.metric()[1, 1].subs(point) == sum((m.diff(p) ** 2 / m).subs(point) for m in masses)
