@@ -29,8 +29,8 @@ its error, and where the bound is too large, its formula is evaluated in mpmath 
 1e-36. A value beyond the range of the floats becomes 0 or an infinity.
 
 An entry that holds an integral or a sum has a relative error of at most 1e-10, by an estimate and not a
-proof: a narrow second peak far from the first can be missed. In mpmath it gets 200 bits at most, and a
-sum 50,000 terms.
+proof: a narrow second peak is found if it is a term of a sum, as in a mixture, and can otherwise be missed.
+In mpmath it gets 200 bits at most, and a sum 50,000 terms.
 """'''
 _IMPORT = re.compile(r"^(?:import .*|from \S+ import (?:\([^)]*\)|.*))\n", re.MULTILINE)
 
@@ -117,7 +117,7 @@ def python_module(formulas: Mapping[str, Formula]) -> str:
         isinstance(name, str) and isinstance(formula, Formula) for name, formula in formulas.items()
     ):
         raise InputError("give a mapping from names to formulas, such as {'metric': m.metric().formula}")
-    modules = ["special", "arithmetic", "driver", "quadrature", "precise"]
+    modules = ["special", "interpolation", "arithmetic", "driver", "quadrature", "precise"]
     imports, runtime = _runtime(modules)
     used = re.findall(r"^(?:def |class )?(\w+)", runtime, re.MULTILINE) + re.findall(r"\w+", imports)
     names = identifiers(formulas, [*used, "DOUBLES", "EXTENDED", *dir(builtins)])

@@ -78,3 +78,10 @@ def test_skew_normal_information_at_no_skew():
     found = ig.catalog.skew_normal().metric().lambdify()(0, 1, 0)
     cross = math.sqrt(2 / math.pi)
     np.testing.assert_allclose(found, [[1, 0, cross], [0, 2, 0], [cross, 0, 2 / math.pi]], rtol=1e-10)
+
+
+def test_a_standalone_sum_finds_the_far_peak_of_a_mixture():
+    parameters = {"w": "(0, 1)", "l": "(0, oo)"}
+    mixture = ig.from_density("w*l^x*exp(-l)/x! + (1 - w)*exp(-1)/x!", {"x": "0..oo"}, parameters)
+    exec(python_module({"g": mixture.tensor(mixture.metric()[1, 1]).formula}), module := {})
+    assert module["g"](0.25, 700) == pytest.approx(0.25 / 700, rel=1e-10)  # the parts do not overlap

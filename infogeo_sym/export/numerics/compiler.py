@@ -16,7 +16,7 @@ from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import symbols_of
 from infogeo_sym.algebra.functions import besselk_d
 from infogeo_sym.errors import DomainError
-from infogeo_sym.export.numerics import rules, sides, source
+from infogeo_sym.export.numerics import rules, sides, smooth, source
 from infogeo_sym.export.numerics.graph import ONE, WINDOW, Error, Graph, Monomial, NoFloatRule, Sign, Value
 
 OFFSET_WINDOW = 200  # bits; a node may come this close to a singular end
@@ -42,6 +42,7 @@ class Compiler:
         self.name, self.arguments, self.signs, self.offset = name, arguments, signs, offset
         self.parts = [] if parts is None else parts
         self.graph = Graph(lenient=offset is not None)
+        self.tables: int | None = 0 if parts is None else None  # how many parts are tables; a part has none
         self._values: dict[sympy.Basic, Value] = {}
         self._polygammas: dict[str, tuple[int, dict[int, str]]] = {}
         self._batches: dict[tuple[Any, ...], tuple[int, list[sympy.Expr], list[str]]] = {}
@@ -56,6 +57,8 @@ class Compiler:
             return self._constant(expr)
         if expr.is_Symbol:
             return self._input(expr)
+        if self.tables is not None and (value := self._tabulated(expr)):
+            return value
         if expr.is_Add:
             return self._difference_from_one(expr) or self._sum(expr.args)
         if expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer):
@@ -71,6 +74,18 @@ class Compiler:
         if (reduced := _reduced(expr)) != expr:
             return self(reduced)
         return self._function(expr, *expr.args)
+
+    def _tabulated(self, expr: sympy.Expr) -> Value | None:
+        graph = self.graph
+        for x in self.arguments:
+            if self.signs.get(x) == 1 and (factors := smooth.tabulated_factors(expr, x)):
+                part = self._part([sympy.Mul(*factors), smooth.denominator(factors)], {x: self.arguments[x]})
+                self.tables = (self.tables or 0) + 1
+                name, error = graph.several(2, f"f.tabulated({part}, {self(x)})")
+                value = graph.settle(graph.atom(name, Error(0.0, ((error, 1.0),)), Sign.UNKNOWN, rules.WIDE))
+                rest = sympy.Mul(*(factor for factor in sympy.Mul.make_args(expr) if factor not in factors))
+                return graph.product([(value, 1), (self(rest), 1)])
+        return None
 
     def _function(self, expr: sympy.Basic, *args: sympy.Expr) -> Value:
         graph, kind = self.graph, expr.func

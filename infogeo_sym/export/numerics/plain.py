@@ -10,7 +10,7 @@ import sympy
 from infogeo_sym.algebra import ball_functions
 from infogeo_sym.algebra.calculus import subexpressions, symbols_of
 from infogeo_sym.algebra.functions import OrderDerivative
-from infogeo_sym.algebra.program import landmarks
+from infogeo_sym.algebra.program import bumps, landmarks
 from infogeo_sym.errors import UnsupportedError
 
 LONGEST_SUM = 50  # terms; Python's compiler recurses once for each
@@ -150,10 +150,10 @@ class Writer:
         if len(limit) != 3:
             raise UnsupportedError(f"{expr} needs both of its limits before it can be evaluated")
         (x, *ends), body = limit, expr.func(expr.function, *inner) if inner else expr.function
-        if isinstance(expr, sympy.Integral):
-            ends += [mark for mark in landmarks([body], x) if symbols_of(mark) <= symbols_of(expr)]
+        ends += [mark for mark in landmarks([body], x) if symbols_of(mark) <= symbols_of(expr)]
         places, outer = [*map(self._argument, ends)], self._bound
         self._bound = {**outer, x: f"_x{len(outer) + 1}"}
-        text = f"lambda {self._bound[x]}: {self(body)}"
+        text, *terms = (f"lambda {self._bound[x]}: {self(part)}" for part in (body, *bumps([body], x)))
+        places += [f"bumps=[{', '.join(terms)}]"] * bool(terms)
         self._bound = outer
         return self._call(expr.func.__name__.lower(), text, *places)

@@ -59,7 +59,7 @@ def _kernel(
     ]
     arguments = [*names.values()]
     definitions = [*compiler.parts, source.kernel(name, arguments, graph, [*map(str, values)], tests)]
-    if compiler.parts:
+    if len(compiler.parts) != compiler.tables:
         return definitions, None
     return definitions, source.point(arguments, graph, values, tests, task.layouts, task.several)
 

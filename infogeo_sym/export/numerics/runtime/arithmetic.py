@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from infogeo_sym.export.numerics.runtime.interpolation import Interpolant
 from infogeo_sym.export.numerics.runtime.special import (
     besselk,
     polygammas,
@@ -77,6 +78,10 @@ class Doubles:
             return self.iv(order, x)
         return (self.i1e(x) if order else self.i0e(x)) * self.exp(abs(x))
 
+    def tabulated(self, kernel: Kernel, x: Any) -> tuple[Any, Any]:
+        """The first value of a kernel of one positive argument, and its error."""
+        return _interpolant(kernel).many(x)
+
     # Each test is plainly True when a whole array passes, which two reductions show faster than a mask.
 
     def positive(self, x: Any, bits: int = 0) -> Any:
@@ -128,6 +133,9 @@ class Floats(Doubles):
 
         return getattr(cython_special, name)
 
+    def tabulated(self, kernel: Any, x: float) -> tuple[float, float]:
+        return (kernel.__dict__.get("interpolant") or _interpolant(kernel)).one(x)
+
     def zeta(self, s: float, a: float) -> float:
         return float(DOUBLES.zeta(s, a))
 
@@ -150,6 +158,10 @@ class Extended(Doubles):
         super().__init__()
         self.unit = max(self.unit, 2.0**-64)  # the series and constants go no further, though some types do
 
+    def tabulated(self, kernel: Kernel, x: Any) -> tuple[Any, Any]:
+        (value, _), (error, _), sure = kernel(self, x)
+        return np.where(sure, value, np.nan)[()], error
+
     def gamma(self, x: Any) -> Any:
         return np.exp(wide_loggamma(x))
 
@@ -160,6 +172,13 @@ class Extended(Doubles):
             return np.where((x == 0) | (abs(x) > 1e-290), x, np.nan).astype(float)
 
         return lambda *arguments: narrowed(function(*map(narrowed, arguments))).astype(self.kind)
+
+
+def _interpolant(kernel: Any) -> Interpolant:
+    """It is kept on the kernel, and so lives as long as the numeric function does."""
+    if not hasattr(kernel, "interpolant"):
+        kernel.interpolant = Interpolant(EXTENDED, kernel)
+    return kernel.interpolant
 
 
 FLOATS, DOUBLES, EXTENDED = Floats(), Doubles(), Extended()

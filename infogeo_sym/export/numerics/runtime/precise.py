@@ -6,7 +6,7 @@ import functools
 import itertools
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import mpmath
@@ -15,7 +15,7 @@ from infogeo_sym.export.numerics.runtime.driver import Driver, Layout
 
 PRECISIONS = (128, 384, 1280, 4096, 16384)  # bits; from the third on, an undecided sign counts as zero
 INTEGRAL_PRECISIONS = (80, 200)
-MOST_TERMS = 50_000
+MOST_TERMS, QUIET_TERMS = 50_000, 200
 
 _mp = mpmath.mp.clone()  # so that the caller's precision stays as it is
 _mp_lock = threading.RLock()
@@ -56,6 +56,9 @@ class Ball:
 
     def __pow__(self, n: int) -> Ball:
         return Ball(self.middle**n, n * self.radius * (abs(self.middle) + self.radius) ** (n - 1))
+
+
+Body = Callable[[Ball], Any]
 
 
 def _ball(x: Any) -> Ball:
@@ -129,12 +132,13 @@ class Precise:
 
         return self.apply(derivative, order, z)
 
-    def integral(self, body: Callable[[Ball], Any], low: Any, high: Any, *marks: Any) -> Ball:
-        """Cut at the landmarks, and on each side of a cut around the place where most of the mass lies."""
+    def integral(self, body: Body, low: Any, high: Any, *marks: Any, bumps: Sequence[Body] = ()) -> Ball:
+        """Cut at the landmarks and the `bumps`' peaks, then on each side around the place of most mass."""
         a, b = _ball(low).middle, _ball(high).middle
         if a > b:
-            return -self.integral(body, high, low, *marks)
-        cuts = sorted({a, b, *(x for mark in marks or [0] if a < (x := _ball(mark).middle) < b)})
+            return -self.integral(body, high, low, *marks, bumps=bumps)
+        places = [*(_ball(mark).middle for mark in marks or [0]), *_peaks(bumps, a, b, whole=False)]
+        cuts = sorted({a, b, *(x for x in places if a < x < b)})
         if len(cuts) == 2 and _mp.isinf(a) and _mp.isinf(b):
             cuts.insert(1, _mp.zero)
         total = Ball(0)
@@ -144,24 +148,52 @@ class Precise:
                     total += _side(body, anchor, direction, (right - left) / 2)
         return total
 
-    def sum(self, body: Callable[[Ball], Any], low: Any, high: Any) -> Ball:
+    def sum(self, body: Body, low: Any, high: Any, *marks: Any, bumps: Sequence[Body] = ()) -> Ball:
+        """Outwards from each end, landmark and peak, the tallest first, until the terms stay negligible."""
         a, b = _ball(low).middle, _ball(high).middle
-        if _mp.isinf(a):
-            rest = self.sum(body, 0, high) if b >= 0 else 0
-            return self.sum(lambda k: body(Ball(-k.middle, rounded=False)), max(1, -b), _mp.inf) + rest
-        total, mass, quiet = Ball(0), _mp.zero, 0
-        for k in range(int(a), int(min(b, a + MOST_TERMS)) + 1):
-            term = _ball(body(_ball(k)))
-            total, mass = total + term, mass + abs(term.middle)
-            quiet = quiet + 1 if abs(term.middle) * MOST_TERMS < _mp.eps * mass else 0
-            if k == b or quiet > 200 or _mp.isnan(mass):
-                return total
-        if a > b:
-            return total
-        raise ArithmeticError(f"a sum needs more than {MOST_TERMS} terms at this point")
+        places = [a, b, 0, *(_ball(mark).middle for mark in marks), *_peaks([body, *bumps], a, b, whole=True)]
+        starts = {int(_mp.nint(x)) for x in places if _mp.isfinite(x) and a <= x <= b}
+        total, mass, sizes = Ball(0), _mp.zero, {}
+        for start in sorted(starts, key=lambda k: _height(body, k), reverse=True):
+            for way in (1, -1):
+                k, quiet = start, 0
+                while a <= k <= b and quiet <= QUIET_TERMS:
+                    if k not in sizes:
+                        term = _ball(body(_ball(k)))
+                        sizes[k] = abs(term.middle)
+                        total, mass = total + term, mass + sizes[k]
+                    if _mp.isnan(mass):
+                        return total
+                    if len(sizes) > MOST_TERMS:
+                        raise ArithmeticError(f"a sum needs more than {MOST_TERMS} terms at this point")
+                    k, quiet = k + way, quiet + 1 if sizes[k] * MOST_TERMS < _mp.eps * mass else 0
+        return total
 
 
-def _side(body: Callable[[Ball], Any], anchor: Any, direction: int, length: Any) -> Ball:
+def _height(body: Body, x: Any) -> Any:
+    value = _ball(body(_ball(x))).middle
+    return abs(value) if _mp.isfinite(value) else _mp.zero
+
+
+def _peaks(bodies: Sequence[Body], a: Any, b: Any, *, whole: bool) -> Iterator[Any]:
+    """The top of each body that has one inside (a, b): a scan by octaves, then a ternary search."""
+    anchors = [x for x in (a, b) if _mp.isfinite(x)] or [_mp.zero]
+    steps = [0, *(way * _mp.ldexp(1, k) for k in range(0 if whole else -48, 48, 2) for way in (1, -1))]
+    scan = sorted({x + step for x in anchors for step in steps if a <= x + step <= b})
+    for body in bodies:
+        heights = [_height(body, x) for x in scan]
+        best = max(range(len(scan)), key=heights.__getitem__, default=0)
+        if 0 < best < len(scan) - 1:
+            left, right = scan[best - 1], scan[best + 1]
+            while third := (int(right - left) // 3 if whole else (right - left) / 3):
+                lower, upper = _height(body, left + third), _height(body, right - third)
+                if not whole and (abs(lower - upper) < upper / 1e4 or third < abs(right) / 1e15):
+                    break
+                left, right = (left + third, right) if lower < upper else (left, right - third)
+            yield (left + right) / 2
+
+
+def _side(body: Body, anchor: Any, direction: int, length: Any) -> Ball:
     """∫ body(anchor + direction·eˢ) eˢ ds up to eˢ = length."""
 
     def height(s: Any) -> Any:
