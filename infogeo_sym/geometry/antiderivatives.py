@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import sympy
 
-from infogeo_sym.algebra import circular, linear, powers, special
+from infogeo_sym.algebra import circular, gammas, linear, powers, special
 from infogeo_sym.algebra.ring import Element, monomials
 
 MOST_FACTORS = 5  # for the inverse sines, whose search grows as the sixth power of this
@@ -163,6 +163,11 @@ def _terms(element: Element, x: sympy.Symbol) -> Iterator[Element]:
                 yield term * variable / generator.element
             if generator.kind in ("sin", "cos"):
                 yield from circular.pair(generator.args[0])
+            if generator.kind == "polygamma":
+                z = generator.args[0]
+                lower = [gammas.polygamma(k, z) for k in range(int(generator.expr.args[0]))]
+                for source in (powers.log(gammas.gamma(z)), *lower):
+                    yield from (source, term / generator.element * source)
     for pole, order in moving_factors(below, [x]).items():
         for k in range(1, order):
             yield from (pole**-k, variable * pole**-k)

@@ -6,6 +6,8 @@ of the domain is shorter than every geodesic.
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import interpolate, linalg
 
@@ -108,9 +110,19 @@ def _starts(flow: Flow, p: Array, q: Array) -> list[Array]:
 
 
 def length(flow: Flow, arc: Arc) -> float:
-    nodes, weights = np.polynomial.legendre.leggauss(min(arc.degree, 100))
+    nodes, weights = np.polynomial.legendre.leggauss(min(arc.degree, 100) if arc.gauge is None else 100)
     y, velocity = arc((nodes + 1) / 2)
     return float(weights @ np.sqrt(np.einsum("aij,ai,aj->a", flow.metric(y), velocity, velocity)) / 2)
+
+
+def _steady(flow: Flow, y: Array) -> Arc | None:
+    """The geodesic beside a polygon whose sides differ too much in the chart for one series in time."""
+    line = collocation.steadied(flow, Arc(y[0], y[-1] - y[0], np.zeros((3, flow.dimension))))
+    places = np.cumsum([0, *np.sqrt(np.diff(y, axis=0) ** 2 @ line.gauge)])
+    times = collocation.grid(48)[0]
+    points = np.transpose([np.interp(times * places[-1], places, column) for column in y.T])
+    guess = collocation.through(line.start, line.chord, times, points, 8)
+    return collocation.resolved(flow, replace(guess, gauge=line.gauge))
 
 
 def _polished(flow: Flow, y: Array, size: float) -> Arc | None:
@@ -123,6 +135,8 @@ def _polished(flow: Flow, y: Array, size: float) -> Arc | None:
             flow, collocation.through(y[0], y[-1] - y[0], times, spline(times), degree)
         )
         if arc is not None and length(flow, arc) <= size * (1 + SLACK):
+            return arc
+        if not flow.is_slow and (arc := _steady(flow, y)) and length(flow, arc) <= size * (1 + SLACK):
             return arc
         finer = (
             descend(flow, spline(np.linspace(0, 1, 4 * SEGMENTS + 1)), []) if len(y) < 2 * SEGMENTS else None

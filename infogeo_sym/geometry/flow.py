@@ -218,6 +218,11 @@ class Flow:
             least = np.fmin(least, gap(x) / side)
         return least
 
+    def room(self, y: Array) -> float:
+        """The `margin`, or the distance to an end of a range as a share of the coordinate, if less."""
+        x, slope, _ = self.place(y)
+        return float(np.fmin.reduce((slope / abs(x))[self.bounded], initial=self.margin(y)))
+
     def exit_time(self, positions: Callable[[Array], Array], time: float) -> float | None:
         """When a path first breaks a joint condition, if it does. A solver's steps can leap a narrow gap."""
         if not self._gaps or not time:

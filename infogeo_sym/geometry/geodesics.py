@@ -14,6 +14,7 @@ from infogeo_sym.algebra.domain import Domain, describe
 from infogeo_sym.errors import ConvergenceError, DomainError, InputError, UnsupportedError
 from infogeo_sym.geometry import collocation, descent
 from infogeo_sym.geometry.chart import Chart
+from infogeo_sym.geometry.clock import Clock
 from infogeo_sym.geometry.collocation import Arc
 from infogeo_sym.geometry.flow import Array, Flow, fixed_constants, real, vector
 from infogeo_sym.geometry.tensor import Tensor
@@ -46,21 +47,25 @@ class Geodesic:
     def __init__(self, flow: Flow, path: Path, time: float) -> None:
         self._flow, self._path, self.time = flow, path, time
         self.manifold, self.alpha = flow.manifold, flow.alpha
+        # Length and transport do not depend on the parameter, so they keep the path's own.
+        self._clock = Clock(flow, path) if isinstance(path, Arc) and path.gauge is not None else None
 
-    def _times(self, t: Any) -> Array:
+    def _parameter(self, t: Any) -> tuple[Array, Array]:
+        """The path's parameter at the times t, and its rate of change."""
         times = np.asarray(t if reading.is_sequence(t) else real(t), dtype=float)
         if not (np.abs(times - self.time / 2) <= abs(self.time) * (0.5 + 1e-12)).all():
             raise InputError(f"this geodesic was solved for times from 0 to {self.time:g} only")
-        return times
+        return self._clock(times) if self._clock else (times, np.ones(times.shape))
 
     def __call__(self, t: Any) -> Array:
         """The points at the times t, with the coordinates along the last axis."""
-        return self._flow.place(self._path(self._times(t))[0])[0]
+        return self._flow.place(self._path(self._parameter(t)[0])[0])[0]
 
     def velocity(self, t: Any = 0.0) -> Array:
         """ξ′(t). At 0 this is the logarithmic map of the end."""
-        y, velocity = self._path(self._times(t))
-        return self._flow.place(y)[1] * velocity
+        s, rate = self._parameter(t)
+        y, velocity = self._path(s)
+        return self._flow.place(y)[1] * velocity * rate[..., None]
 
     @property
     def start(self) -> Array:
@@ -90,7 +95,7 @@ class Geodesic:
     def transport(self, tangent: Any, *, alpha: Any = None, t: Any = None) -> Array:
         """A vector carried from the start to the time t by ∇^(alpha); by default, to the end by its own α."""
         flow = self._flow if alpha is None else Flow(self.manifold, self._flow.constants, alpha)
-        return _transport(flow, self._path, tangent, self.time if t is None else float(self._times(t)))
+        return _transport(flow, self._path, tangent, self.time if t is None else float(self._parameter(t)[0]))
 
     def __repr__(self) -> str:
         ends = (", ".join(f"{x:.6g}" for x in point) for point in (self.start, self.end))
@@ -113,7 +118,7 @@ def _solve(
         if solver.status != "failed":
             piece = solver.dense_output()
             # Steps this small are creeping up on an edge, or on a time at which the path reaches infinity.
-            # Beside a joint condition, rounding slows the steps much sooner.
+            # Beside a joint condition or an end other than 0, rounding slows the steps much sooner.
             progress = abs(1 - times[-40] / solver.t) if len(times) > 40 else 1
             creeping = progress < 1e-7 or (progress < 1e-3 and margin(solver.y) < 1e-6)
             if not np.isfinite(piece(solver.t)).all() or (creeping and solver.t != time):
@@ -150,7 +155,7 @@ def _shoot(flow: Flow, p: Array, velocity: Array, time: float, stop: bool) -> Ge
     if not np.isfinite(slope(0.0, state := np.concatenate([np.zeros(n), velocity]))).all():
         raise InputError("the velocity is too large for floats; scale it down")
     floor = TOLERANCE / 100 * np.concatenate([min(speed * abs(time), 1) / weights, speed / weights])
-    solution, status = _solve(slope, state, time, floor, lambda state: flow.margin(start + state[:n]))
+    solution, status = _solve(slope, state, time, floor, lambda state: flow.room(start + state[:n]))
     reached = 0.0 if solution is None else float(solution.ts[-1])
     path = Arc(start, velocity, np.zeros((3, n))) if solution is None else _Shot(start, solution)
     if (left := flow.exit_time(lambda t: path(t)[0], reached)) is not None:

@@ -9,7 +9,7 @@ import sympy
 
 from infogeo_sym.algebra import powers
 from infogeo_sym.algebra.calculus import replace_symbols
-from infogeo_sym.algebra.domain import describe
+from infogeo_sym.algebra.domain import Range, describe
 from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import decide_zero
@@ -156,12 +156,29 @@ def _line_integral(manifold: Manifold, form: list[Element]) -> Element:
     return chart.field.convert(sympy.Add(*parts))
 
 
+def _fold_into_ends(space: dict[sympy.Symbol, Range], condition: sympy.Basic) -> bool:
+    """Write Σ x < c, for x that range from 0 to c or beyond, as ends that depend on the earlier x."""
+    if not isinstance(condition, sympy.StrictLessThan | sympy.StrictGreaterThan):
+        return False
+    left, total = (condition.gts - condition.lts).as_coeff_Add()
+    members = [x for x in space if total.has(x)]
+    if total != -sympy.Add(*members) or not all(
+        space[x].low == 0 and (space[x].high is None or (space[x].high - left).is_nonnegative)
+        for x in members
+    ):
+        return False
+    for k, x in enumerate(members):
+        space[x] = Range(sympy.S.Zero, left - sympy.Add(*members[:k]))
+    return True
+
+
 def _total(manifold: Manifold, density: Element, conditions: list[sympy.Basic]) -> Any:
     chart = manifold.chart
     space = {x: chart.domain.range_of(x) for x in chart.coordinates}
-    if any(c.has(*space) for c in (*chart.domain.where, *conditions)):
+    joint = [c for c in dict.fromkeys((*chart.domain.where, *conditions)) if c.has(*space)]
+    if not all(_fold_into_ends(space, condition) for condition in joint):
         raise UnsupportedError(
-            "a prior is normalised only over plain ranges; write the joint conditions as ends, "
+            "a prior is normalised only over plain ranges and simplices; write the joint conditions as ends, "
             'such as {"p": "(0, 1)", "q": "(0, 1 - p)"}'
         )
     try:

@@ -115,9 +115,13 @@ class Length:
                 a[k] + bend * v[k] * v[k] + sum(map(arb.__mul__, values[k * n * n :], pairs)) / slope
                 for k, (_, slope, bend) in enumerate(places)
             ]
+            if self.arc.gauge is not None:
+                gauge = np.array([*map(arb, self.arc.gauge.tolist())])
+                share = collocation.along(gauge, np.array(v), np.array(a) - np.array(defect))
+                defect = [part + share * speed for part, speed in zip(defect, v, strict=True)]
             rows.append([list(map(float, row)) for row in (y, v, defect)])
         y, v, defect = np.array(rows).transpose(1, 0, 2)
-        solve = collocation.linearised(self.flow, y, v)
+        solve = collocation.linearised(self.flow, y, v, self.arc.gauge)
         return None if solve is None or not np.isfinite(defect).all() else series @ solve(defect)
 
     @exclusive

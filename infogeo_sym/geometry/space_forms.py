@@ -13,7 +13,8 @@ from typing import Any, Literal
 import sympy
 from sympy import Add, Expr
 
-from infogeo_sym.algebra.calculus import replace_symbols
+from infogeo_sym.algebra import balls
+from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
 
 Values = Sequence[Expr]
 Gram = tuple[tuple[Expr, ...], ...]
@@ -78,7 +79,7 @@ class Flat(Model):
     def distance(self, p: Values, q: Values) -> Expr:
         gaps = [a - b for a, b in zip(p, q, strict=True)]
         if len(gaps) == 1:
-            return sympy.sqrt(self.gram[0][0]) * sympy.Abs(gaps[0], evaluate=bool(gaps[0].is_Rational))
+            return sympy.sqrt(self.gram[0][0]) * _size(gaps[0])
         terms = (
             self.gram[a][b] * (gaps[a] ** 2 if a == b else 2 * (gaps[a] * gaps[b]))
             for a in range(len(gaps))
@@ -166,3 +167,12 @@ class Polar(Model):
     @property
     def unbounded(self) -> list[Expr]:
         return list(self.functions)
+
+
+def _size(gap: Expr) -> Expr:
+    """|gap|, without the bars where it is a number whose sign Arb can tell."""
+    if not symbols_of(gap):
+        (ball,) = balls.confirmed([gap], {}, 8)
+        if ball > 0 or ball < 0:
+            return gap if ball > 0 else -gap
+    return sympy.Abs(gap, evaluate=bool(gap.is_Rational))

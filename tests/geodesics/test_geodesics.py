@@ -101,3 +101,31 @@ def test_constants():
 def test_bad_input(arguments, options, error):
     with pytest.raises(error):
         NORMAL.geodesic(*arguments, **options)
+
+
+@pytest.mark.parametrize("alpha", [-1, 1])
+@pytest.mark.parametrize("end", [(30, 1e-3), (300, 1)])
+def test_flat_geodesics_between_very_different_scales_are_lines_in_their_own_chart(alpha, end):
+    def affine(mu, sigma):
+        return np.transpose([mu, mu**2 + sigma**2] if alpha < 0 else [mu / sigma**2, sigma**-2.0])
+
+    path, t = ig.catalog.normal().geodesic((0, 1), end, alpha=alpha), np.array([1e-6, 0.3, 0.9, 1])
+    np.testing.assert_allclose(
+        affine(*path(t).T), np.outer(1 - t, affine(0, 1)) + np.outer(t, affine(*end)), rtol=1e-8
+    )
+
+
+def test_a_shortest_path_may_start_beside_an_edge():
+    poisson = ig.catalog.poisson()
+    path, speed = poisson.geodesic([1e-6], [1e4]), 100 - 1e-3  # √λ is linear in time
+    assert path(0.5)[0] == pytest.approx((1e-3 + speed / 2) ** 2, rel=1e-11)
+    assert path.velocity([0, 1])[:, 0] == pytest.approx([2e-3 * speed, 200 * speed], rel=1e-11)
+    assert path.length() == pytest.approx(2 * speed, rel=1e-11)
+    p, q = np.array([0.2, 0.3, 0.5]), np.array([1e-8, 0.5, 0.5 - 1e-8])
+    found = ig.catalog.categorical().distance(p[:2].tolist(), q[:2].tolist(), method="numeric").evalf()
+    assert float(found) == pytest.approx(2 * np.arccos(np.sqrt(p * q).sum()), rel=1e-13)
+
+
+def test_a_geodesic_stops_at_an_end_that_is_not_zero():
+    path = ig.catalog.bernoulli().geodesic([0.5], velocity=[3], at_edge="stop")
+    assert path.time == pytest.approx(np.pi / 12, rel=1e-3)

@@ -1,5 +1,7 @@
 """Bounds, priors, bias and statistical curvature, against textbook values and quadrature."""
 
+import math
+
 import mpmath
 import pytest
 import sympy
@@ -120,3 +122,8 @@ def test_second_fundamental_form_of_a_paraboloid():
     bowl = space.submanifold(["u", "v", "u^2 + 3*v^2"], {"u": "R", "v": "R"})
     assert bowl.embedding_curvature(0)[2].evalf([0, 0]) == [[2, 0], [0, 6]]
     assert bowl.squared_embedding_curvature(0).evalf([0, 0]) == 40
+
+
+def test_jeffreys_prior_on_a_simplex_is_the_dirichlet_density_of_halves():
+    prior = ig.catalog.categorical(4).jeffreys_prior(normalize=True)
+    assert float(prior.evalf([0.1, 0.2, 0.3])) == pytest.approx((0.1 * 0.2 * 0.3 * 0.4) ** -0.5 / math.pi**2)
