@@ -81,6 +81,37 @@ class Deformed(Typeset):
     def _eval_rewrite_as_Pow(self, *args: Expr, **_: Any) -> Expr:
         return self._eval_rewrite_as_Piecewise(*args)
 
+    def analytic(self) -> Expr:
+        """The formula in exp and log that holds near the neutral parameter, where there is no cut-off."""
+        return self.in_elementary_terms()
+
+    def _for_limits(self, x: sympy.Symbol) -> Expr:
+        """An equal formula as x → 0. SymPy's own series would differentiate at the 0/0 without end."""
+        value, parameter = self.args
+        if parameter.subs(x, 0) == self.neutral and value.subs(x, 0).is_finite is not False:
+            return self.analytic()
+        return self._eval_expand_func()
+
+    def _eval_nseries(self, x: sympy.Symbol, n: int, logx: Any, cdir: int = 0) -> Expr:
+        if not self.args[1].has(x):
+            return super()._eval_nseries(x, n, logx, cdir)
+        return self._for_limits(x).nseries(x, n=n + 1, logx=logx, cdir=cdir) + sympy.Order(x**n, x)
+
+    def _eval_as_leading_term(self, x: sympy.Symbol, logx: Any, cdir: int) -> Expr:
+        if not self.args[1].has(x):
+            return super()._eval_as_leading_term(x, logx=logx, cdir=cdir)
+        if not self.args[0].has(x) and self.args[1].subs(x, 0).is_finite is not False:
+            value = self.subs(x, 0)
+            if not (value.is_zero or value.is_infinite):
+                return value
+        return self._for_limits(x).as_leading_term(x, logx=logx, cdir=cdir)
+
+    def _eval_is_meromorphic(self, x: sympy.Symbol, a: Expr) -> bool | None:
+        return None
+
+    def _eval_rewrite_as_tractable(self, *args: Expr, **_: Any) -> Expr:
+        return self._eval_rewrite_as_Piecewise(*args)
+
     def _eval_expand_func(self, **_: Any) -> Expr:
         return self._eval_rewrite_as_Piecewise(*self.args)
 
@@ -159,6 +190,9 @@ class exp_q(Deformed):
     def _cut_off(self, inside: Expr) -> Expr:
         return Piecewise((inside, self.bracket > 0), (0, self.args[1] < 1))
 
+    def analytic(self) -> Expr:
+        return sympy.exp(sympy.log(self.bracket) / (1 - self.args[1]))
+
     def in_elementary_terms(self) -> Expr:
         return self._cut_off(self.bracket ** (1 / (1 - self.args[1])))
 
@@ -174,9 +208,11 @@ class exp_q(Deformed):
 
     def for_floats(self) -> Expr:
         x, q = self.args
-        rise = Piecewise(((1 - q) * x, self.bracket > 0), (0, True))
+        beyond = self.bracket <= 0  # false for NaN, which must come through
+        rise = Piecewise((0, beyond), ((1 - q) * x, True))
         inside = sympy.exp(log1p(rise, evaluate=False) / _guarded(1 - q))
-        return Piecewise((sympy.exp(x), Eq(q, 1)), (inside, self.bracket > 0), (0, q < 1), (S.Infinity, True))
+        cut = Piecewise((0, q < 1), (S.Infinity, True))
+        return Piecewise((sympy.exp(x), Eq(q, 1)), (cut, beyond), (inside, True))
 
     def fdiff(self, argindex: int = 1) -> Expr:
         x, q = self.args

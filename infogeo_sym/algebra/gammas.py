@@ -28,8 +28,9 @@ def representative(argument: Element) -> tuple[Element, int]:
     start, is_positive = argument - shift, field.signs.is_positive
     if ("class", start) not in field.tables:
         # A member that is not positive may have poles on the domain, as Γ(4 − x) has for x in 0..50.
+        fallback = 0 if shift == -1 else shift  # a long recurrence swells every formula built on it
         lifts = [*range(5), *range(max(shift - 2, 5), shift + 1)]
-        field.tables["class", start] = next((k for k in lifts if is_positive(start + k)), max(shift, 0))
+        field.tables["class", start] = next((k for k in lifts if is_positive(start + k)), fallback)
     lift = field.tables["class", start]
     return (start + lift, shift - lift) if abs(shift - lift) <= LONGEST_SHIFT else (argument, 0)
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from flint import fmpq
+from flint import fmpq, fmpq_mpoly_ctx
 
 from infogeo_sym import limits
 from infogeo_sym.errors import LimitError
@@ -65,10 +65,22 @@ def raised(poly: Poly, n: int) -> Poly:
     return poly**n
 
 
-def line_factored(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
-    """What FLINT's `factor` gives for a monic polynomial of degree one, ten times sooner."""
-    scale = math.lcm(*(int(c.q) for c in poly.coeffs()))
-    return fmpq(1, scale), [(poly * scale, 1)]
+def factored(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
+    """What FLINT's `factor` gives for a monic polynomial. Its cost grows with the context, so that is cut down."""
+    if poly.total_degree() == 1:
+        scale = math.lcm(*(int(c.q) for c in poly.coeffs()))
+        return fmpq(1, scale), [(poly * scale, 1)]
+    context = poly.context()
+    if context.nvars() <= 32:
+        return poly.factor()
+    used = [k for k, degree in enumerate(poly.degrees()) if degree]
+    narrow = fmpq_mpoly_ctx.get(("v", len(used)), "lex")
+    terms = {tuple(row[k] for k in used): c for row, c in poly.terms()}
+    unit, factors = narrow.from_dict(terms).factor()
+    if len(factors) == 1 and factors[0][1] == 1:
+        return unit, [(poly / unit, 1)]
+    variables = [context.gen(k) for k in used]
+    return unit, [(factor.compose(*variables, ctx=context), power) for factor, power in factors]
 
 
 def merge(a: Powers, b: Powers) -> Powers:

@@ -274,7 +274,8 @@ def with_peaks(
         for term in terms:
             with suppress(DivergenceError):  # a term that only grows has no peak
                 cuts = (side.anchor for side in _plan(term, low, high, marks))
-                marks = list(dict.fromkeys([*marks, *cuts]))
+                # Far out, a term that levels off loses its accuracy, which looks like a peak.
+                marks = list(dict.fromkeys([*marks, *(cut for cut in cuts if abs(cut()) < arb(2) ** 512)]))
     return marks
 
 

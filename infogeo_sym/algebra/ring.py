@@ -19,7 +19,7 @@ from infogeo_sym.algebra.polynomials import (
     Poly,
     Powers,
     bits,
-    line_factored,
+    factored,
     merge,
     monomials,
     multiply,
@@ -126,7 +126,7 @@ class Ring:
         poly = poly / lead
         key = str(poly)
         if key not in self._factorizations:
-            unit, factors = line_factored(poly) if poly.total_degree() == 1 else poly.factor()
+            unit, factors = factored(poly)
             self._factorizations[key] = unit, {self._register(f): int(power) for f, power in factors}
         unit, rest = self._factorizations[key]
         return lead * unit, powers | rest

@@ -124,9 +124,18 @@ def _search(
         if path and (path[-1], kind) in _UNDOES and (kind != "share" or path.count("share") > 0):
             continue
         with tentatively(record):
-            results = []
-            for change in parts:
+            results: list[Term] = []
+            moved = [change.apply(term) for change in parts]
+            sign = _mirror_sign(*moved) if len(parts) == 2 and parts[0].new is parts[1].new else None
+            for change, part in zip(parts[: 1 if sign else None], moved, strict=False):
                 record.note("put {} = {}", variable.element, change.inverse)
-                results += integrate(change.apply(term), change.new, record, (*path, kind), tangles)
-            return results
+                results += integrate(part, change.new, record, (*path, kind), tangles)
+            # An odd integrand is integrated on one side all the same, since it must converge there.
+            return [result.times(term.field.constant(1 + sign)) for result in results] if sign else results
     raise NotClosed
+
+
+def _mirror_sign(left: Term, right: Term) -> int | None:
+    """±1 if the two halves of a fold are equal up to that sign."""
+    signs = [1 if a == b else -1 if a == -b else 0 for a, b in zip(left.factors, right.factors, strict=True)]
+    return (math.prod(signs) or None) if left.weight == right.weight else None

@@ -37,7 +37,9 @@ def make(
     field = old.element.field
     if (old.symbol, key) not in field.tables:
         name = _NAMES[_NAMES.find(old.symbol.name) + 1]
-        new = Variable.new(field, name, ends[::sign][0], ends[::sign][1])
+        low, high = ends[::sign]
+        place = ("variable", old.symbol, low, high)  # the halves of a fold share it, and so their work
+        new = field.tables.get(place) or field.tables.setdefault(place, Variable.new(field, name, low, high))
         image = inverse(new.element)
         jacobian = image.diff(new.symbol) * sign
         field.tables[old.symbol, key] = Change(new, image, field.substitution({old.symbol: image}), jacobian)
