@@ -6,6 +6,7 @@ import functools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import mpmath
@@ -27,6 +28,7 @@ from infogeo_sym.syntax import reading
 MOST_STEPS = 1_000
 LARGEST_STATE = 1_500  # digits in one number; each em step multiplies them by about five
 LONGEST_FORMULA = 200  # parts in an entry that is not rational
+LONGEST_UPDATE = 1_000  # the same for the update of a state in symbols
 DEEPEST = 50  # named numbers within one another; evaluating them recurses as deep
 SPELLED_OUT = 32  # cells in a target whose first updates are written out in powers
 
@@ -72,7 +74,8 @@ def _settled(
     if digits is not None:
         return [sympy.Rational(mpmath.nstr(value, digits)) for value in balls.evaluate(exprs, {}, digits)]
     if any(map(symbols_of, exprs)):
-        _check_size(exprs, digits)
+        if max(map(_size, exprs)) > LONGEST_UPDATE:
+            raise _too_large()
         return finite.tidy(exprs)
     named = [
         expr if expr.is_Rational else NamedNumber.of(name, sympy.Integer(step), expr)
@@ -217,9 +220,9 @@ def gibbs_step(target: Any, state: Any, axis: int) -> Step:
     shape = finite.shape_of(pi)
     if finite.shape_of(r) != shape:
         raise InputError(f"the state must have the target's shape, {shape}")
-    if not isinstance(axis, int) or not -len(shape) <= axis < len(shape):
+    if not isinstance(axis, Integral) or not -len(shape) <= axis < len(shape):
         raise InputError(f"the axis is the number of a variable, from 0 to {len(shape) - 1}")
-    axis %= len(shape)
+    axis = int(axis) % len(shape)
     new = dict(r)
     for index in (index for index in pi if not index[axis]):
         line = [(*index[:axis], i, *index[axis + 1 :]) for i in range(shape[axis])]

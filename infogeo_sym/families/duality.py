@@ -62,7 +62,7 @@ def legendre(family: Family) -> Legendre:
         if form is not None and form.eta is not None:
             memory[family, "legendre"] = ExponentialLegendre(family, form)
         else:
-            memory[family, "legendre"] = _mixture(family) or flat.legendre(family)
+            memory[family, "legendre"] = mixture(family) or flat.legendre(family)
     return memory[family, "legendre"]
 
 
@@ -163,7 +163,7 @@ def _case(region: Region, element: Element) -> tuple[sympy.Expr, sympy.Basic]:
     return replace_symbols(element.expr, names), sympy.And(*conditions).xreplace(names)
 
 
-def _mixture(family: Family) -> Legendre | None:
+def mixture(family: Family) -> Legendre | None:
     """For p = F_0 + Σ w_i D_i: η = w, θ^i = ∫ D_i log p and φ = ∫ p log p."""
     found = _mixture_parts(family)
     if found is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,6 +20,7 @@ from infogeo_sym.errors import DomainError, InputError, LimitError, StructureErr
 from infogeo_sym.families.duality import ExponentialForm, exponential_form, legendre
 from infogeo_sym.families.family import Family
 from infogeo_sym.families.finite import NamedNumber, read_weight
+from infogeo_sym.geometry.inversion import FoldError
 from infogeo_sym.geometry.points import Point, Points, Values, loose, moved
 from infogeo_sym.geometry.stationary import Minimum, Model
 from infogeo_sym.syntax import reading
@@ -89,7 +91,8 @@ def mle(
 
 def _projected(family: Family, form: ExponentialForm, points: Points, target: list[Any]) -> Minimum:
     if form.eta is not None:
-        return Minimum(*legendre(family).eta_inverse.at(points, 0, target), True)
+        with contextlib.suppress(FoldError):  # then several estimates may tie, and one is searched for
+            return Minimum(*legendre(family).eta_inverse.at(points, 0, target), True)
     values = [family.expected(statistic) for statistic in form.statistics]
     conditions = [c for value in values for c in value.conditions]
     model = Model(family.chart, form.theta, [value.element for value in values], form.psi, conditions)
@@ -170,7 +173,9 @@ def _mean(statistic: sympy.Expr, variables: Sequence[sympy.Symbol], sample: Samp
             c * _total(math.prod(map(pow, row, (1, *degrees))) for row in rows) for degrees, c in poly.terms()
         ]
         return sympy.Add(*terms) / size
-    if numeric and not statistic.has(sympy.Piecewise) and len(sample) > SPELLED_OUT:
+    # The field would write sin(29/10) as a polynomial of degree 29 in sin(1/10).
+    long = len(sample) > (1 if statistic.has(sympy.sin, sympy.cos) else SPELLED_OUT)
+    if numeric and long and not statistic.has(sympy.Piecewise):
         mean = NamedNumber.of(f"mean{k + 1}", size, statistic / size, variables, sample)
         finite = balls.sign_at(mean, {}, 128) is not None
     else:

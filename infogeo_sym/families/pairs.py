@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,9 +17,11 @@ from infogeo_sym.errors import DivergenceError, DomainError, InputError, Unsuppo
 from infogeo_sym.expectation.integrator import Integrator, Value, positivity, strongest
 from infogeo_sym.export.formula import Label
 from infogeo_sym.families import kinks, poisson_kernel
-from infogeo_sym.families.duality import exponential_form, legendre
+from infogeo_sym.families.duality import exponential_form, legendre, mixture
 from infogeo_sym.families.family import Family
+from infogeo_sym.families.germs import Bend, MemberDivergence
 from infogeo_sym.geometry.implicit import is_implicit
+from infogeo_sym.geometry.inversion import FoldError
 from infogeo_sym.geometry.points import Evaluation, Points, decide, fresh, moved, whole
 from infogeo_sym.geometry.presentation import by_terms
 from infogeo_sym.geometry.tensor import Tensor
@@ -63,10 +64,24 @@ class Pair:
         return {v: sympy.Dummy("c", real=True) for v in given if v.q > 2 or abs(v) > SIMPLE}
 
     @cached
-    def _wide(self) -> Field:
+    def wide(self) -> Field:
         """The field in which each stand-in ranges over a sliver, so that signs are as at its number."""
         slivers = {s: Range(v - abs(v) / 2**60, v + abs(v) / 2**60) for v, s in self._numbers.items()}
         return Field(self.chart.domain.extended(slivers)) if slivers else self.field
+
+    @cached
+    def _originals(self) -> dict[sympy.Symbol, sympy.Expr]:
+        return {symbol: number for number, symbol in self._numbers.items()}
+
+    @cached
+    def _back(self) -> Evaluation:
+        return Evaluation(
+            self.wide, self.field, {s: self.field.convert(v) for s, v in self._originals.items()}
+        )
+
+    def restored(self, expr: sympy.Expr) -> sympy.Expr:
+        """A formula with the numbers back in place of their stand-ins."""
+        return replace_symbols(expr, self._originals)
 
     def placed(self, k: int, expr: sympy.Expr) -> sympy.Expr:
         """A formula of family k at its point, in the shared sample variables and the stand-ins."""
@@ -96,15 +111,23 @@ class Pair:
     def coincide(self) -> bool:
         return self.spaces[0] == self.spaces[1] and self.densities[0] == self.densities[1]
 
-    def tensor(self, element: Element, label: Label | str, *parts: Value) -> Tensor:
-        """A result that exists where the `parts` that it is built from do."""
+    @cached
+    def by_cases(self) -> bool:
+        """Whether a density is given by cases, and so may be zero on a part of its space."""
+        return any(isinstance(part, sympy.Piecewise) for part in subexpressions(*self.densities))
+
+    def tensor(self, element: Element, label: Label | str, *parts: Value, bend: Bend | None = None) -> Tensor:
+        """A result that exists where its `parts` do. Near p = q it is an f-divergence with that `bend`."""
         conditions = [c for part in parts for c in part.conditions]
         for k, family in enumerate(self.families):
             conditions += self.points.conditions(k, family.mass.conditions)
         strict = [c for c in conditions if getattr(c, "rel_op", "") in ("<", ">")]
         others = [c for c in conditions if c not in strict]
         kept = self._possible([*strongest(self.field, strict), *others])
-        return Tensor.scalar(self.chart, by_terms(element), label, kept)
+        plain = Tensor.scalar(self.chart, by_terms(element), label, kept)
+        if bend is None or self.families[0] is not self.families[1]:
+            return plain
+        return MemberDivergence(plain, self.families[0], self.points.values, bend)
 
     def _possible(self, conditions: Iterable[sympy.Basic]) -> tuple[sympy.Basic, ...]:
         try:
@@ -132,7 +155,7 @@ class Pair:
                     conditions += [] if verdict else [condition]
         return tuple(conditions)
 
-    def _shared_space(self) -> dict[sympy.Symbol, Range] | None:
+    def shared_space(self) -> dict[sympy.Symbol, Range] | None:
         """The intersection of the two sample spaces; None if it is empty."""
         space = {}
         for x in self.sample:
@@ -161,7 +184,7 @@ class Pair:
 
     def integrate(self, space: dict[sympy.Symbol, Range], *factors: sympy.Expr) -> Value:
         """∫ ∏ factors over a space, in closed form if there is a route to one."""
-        integrator = Integrator(self._wide, space, self.chart.coordinates)
+        integrator = Integrator(self.wide, space, self.chart.coordinates)
         try:
             value = (
                 integrator.closed(*factors)
@@ -171,38 +194,19 @@ class Pair:
         except DivergenceError as error:
             cause = "its integral diverges" if self._numbers else error
             raise DivergenceError(f"the divergence is infinite: {cause}") from None
-        numbers = {symbol: number for number, symbol in self._numbers.items()}
-        conditions = self._possible(moved(c, numbers) for c in value.conditions) if value else ()
-        back = Evaluation(self._wide, self.field, {s: self.field.convert(v) for s, v in numbers.items()})
+        if value is None:
+            return self.left_open(space, *factors)
+        conditions = self._possible(moved(c, self._originals) for c in value.conditions)
         try:
-            return Value(back((value or integrator.open(*factors)).element), conditions)
+            return Value(self._back(value.element), conditions)
         except DomainError:  # the closed form has a removable singularity at these numbers
-            return Value(back(integrator.open(*factors).element), conditions)
+            return Value(self.left_open(space, *factors).element, conditions)
 
-    def crossings(self) -> list[tuple[dict[sympy.Symbol, Range], int]] | None:
-        """The intervals between the points where p = q, each with the sign of q − p, if log(q/p) is simple.
+    def left_open(self, space: dict[sympy.Symbol, Range], *factors: sympy.Expr) -> Value:
+        """The same integral, left standing."""
+        return Value(self._back(Integrator(self.wide, space, self.chart.coordinates).open(*factors).element))
 
-        Two densities on one space must cross, so a line has its root inside it and a parabola on R has two.
-        """
-        (x, extent), field = next(iter(self.spaces[0].items())), self._wide
-        if len(self.sample) > 1 or extent.integer:
-            return None
-        level = -field.convert(self._log_ratio())
-        if level.support & field.dependents(x) != field.symbol(x).support or level.bottom().depends_on(x):
-            return None
-        line = level.coefficients(field.index(x))
-        side = next((s for s in (1, -1) if field.signs.is_positive(line[-1] * s)), None)
-        if side is None or len(line) > (2 if extent.ends else 3):
-            return None
-        if len(line) == 2:
-            roots = [-line[0] / line[1]]
-        else:
-            c, b, a = line
-            roots = [(powers.sqrt(b * b - 4 * a * c) * (s * side) - b) / (2 * a) for s in (-1, 1)]
-        ends = itertools.pairwise([extent.low, *(root.expr for root in roots), extent.high])
-        return [({x: Range(*pair)}, side * (-1) ** (len(roots) - k)) for k, pair in enumerate(ends)]
-
-    def _log_ratio(self) -> sympy.Expr:
+    def log_ratio(self) -> sympy.Expr:
         p, q = (sympy.log(density, evaluate=False) for density in self.densities)
         return sympy.Add(p, -q, evaluate=False)
 
@@ -212,7 +216,9 @@ class Pair:
             return Value(self.field.zero)
         if self.families[0] is self.families[1] and (quick := self._by_statistics(k)):
             return quick
-        value = self.mean(k, self._log_ratio())
+        value = self.mean(k, self.log_ratio())
+        if not value.is_closed and (closed := self._by_entropy(k)):
+            return closed
         return Value(-value.element if k else value.element, value.conditions)
 
     def mean(self, k: int, function: sympy.Expr) -> Value:
@@ -224,9 +230,9 @@ class Pair:
 
     def _require_covered(self, k: int) -> None:
         """Refuse if the other density, given by cases, is zero where that of member k is not."""
-        if not any(isinstance(part, sympy.Piecewise) for part in subexpressions(self.densities[1 - k])):
+        if not self.by_cases:
             return
-        for region in Integrator(self._wide, self.spaces[k]).regions(self.densities) or ():
+        for region in Integrator(self.wide, self.spaces[k]).regions(self.densities) or ():
             mine, theirs = (all(region.term([self.densities[j]]).factors) for j in (k, 1 - k))
             if mine and not theirs:
                 raise DivergenceError(
@@ -251,6 +257,16 @@ class Pair:
         except DomainError:  # a removable singularity of the general formula
             return None
 
+    def _by_entropy(self, k: int) -> Value | None:
+        """In a mixture family KL is the Bregman divergence of ∫ p log p, which may have a closed form."""
+        flat = mixture(self.families[0]) if self.families[0] is self.families[1] else None
+        if flat is None or flat.conditions or not flat.psi.is_closed_form:
+            return None
+        try:
+            return Value(flat.between(self.points, 1 - k, k))
+        except DomainError:  # a removable singularity of the general formula
+            return None
+
     def overlap(self, a: Element, logs: int = 0) -> Value:
         """∫ p^a q^(1−a) log(p/q)^logs."""
         field = self.field
@@ -263,13 +279,13 @@ class Pair:
         if quick and _is_plain(quick):
             return self._exponential(quick)
         conditions = self._for_order(a)
-        space = self._shared_space()
+        space = self.shared_space()
         if space is None:
             return Value(field.zero, conditions)
         p, q = self.densities
         factors = [sympy.Pow(d, e.expr, evaluate=False) for d, e in ((p, a), (q, 1 - a)) if e]
         factors = [factor.base if factor.exp == 1 else factor for factor in factors]
-        value = self.integrate(space, *factors, *[self._log_ratio()] * logs)
+        value = self.integrate(space, *factors, *[self.log_ratio()] * logs)
         if quick and not value.is_closed:
             value = self._exponential(quick)
         return Value(value.element, (*value.conditions, *conditions))
@@ -282,7 +298,7 @@ class Pair:
             return None
         try:
             gap, conditions = legendre(family).jensen_gap(self.points, a)
-        except DomainError:  # the declared domain may be smaller than the natural one
+        except (DomainError, FoldError):  # the declared domain may be smaller than the natural one
             return None
         return Value(-gap, tuple(conditions))
 

@@ -38,7 +38,7 @@ def require_convex(manifold: Manifold) -> None:
     else:
         minors = [g[i, i] for i in chart.axes]
         minors += [g[0, 0] * g[1, 1] - g[0, 1] ** 2] if chart.dimension == 2 else []
-        points = itertools.chain(trial_points(domain, 16), _along_axes(minors, chart.coordinates, domain))
+        points = itertools.chain(trial_points(domain, 16), along_axes(minors, chart.coordinates, domain))
     definite = False
     for point in points:
         with precision(BITS):
@@ -72,7 +72,7 @@ def require_convex_kinks(potential: sympy.Expr, chart: Chart) -> None:
                     )
 
 
-def _along_axes(
+def along_axes(
     minors: Sequence[Element], coordinates: Sequence[sympy.Symbol], domain: Domain
 ) -> Iterator[Point]:
     """Points on lines through a simple point and through the origin, where dips of a minor would show."""

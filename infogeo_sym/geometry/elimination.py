@@ -14,7 +14,7 @@ from fractions import Fraction
 
 import sympy
 
-from infogeo_sym.algebra import circular, powers
+from infogeo_sym.algebra import circular, powers, special
 from infogeo_sym.algebra.field import Field, Generator
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import proves_zero
@@ -25,6 +25,7 @@ LARGEST_BLIND = 30  # the same when every branch is followed
 SWELL = 200_000  # terms that one substitution may make
 SPARE_STEPS = 12  # substitutions that may lead nowhere
 DEPTH = 5
+TURNS = 4  # half turns on each side of zero in which the branch of an angle is sought
 
 Solution = tuple[dict[sympy.Symbol, Element], list[Element]]  # the values, and what must be positive
 Root = tuple[Element, list[Element]]
@@ -152,6 +153,8 @@ class Eliminator:
                 return self._undo(inner[0], powers.power(size, Fraction(1, len(line) - 1)) * level / size)
         except DomainError:
             return []
+        if tangent := self._by_tangent(equation, inner):
+            return tangent
         radicals = [g for g in inner if g.kind == "root" and len(equation.coefficients(g.index)) == 2]
         if radicals and not (radicals[-1].element ** 2).support >> radicals[-1].index & 1:
             a, b = equation.coefficients(radicals[-1].index)
@@ -164,8 +167,41 @@ class Eliminator:
             return [(generator.element - level, [])]
         if generator.kind in _UNDONE:
             return [(generator.args[0] - _UNDONE[generator.kind](level), [])]
+        if generator.kind in ("sin", "cos"):
+            phase = generator.args[0] + special.pi(self.field) * int(generator.kind == "cos") / 2
+            room = [1 - level, 1 + level]
+            return [(rest - special.asin(level) * sign, room) for rest, sign in self._half_turn(phase)]
         if generator.power is not None and level and self.field.signs.of(level) != -1:
             return self._by_logarithm(generator.element, level)
+        return []
+
+    def _half_turn(self, angle: Element) -> list[tuple[Element, int]]:
+        """The angle less kπ, and (−1)^k, if it is sure to lie within π/2 of kπ."""
+        pi, positive = special.pi(self.field), self.field.signs.is_positive
+        rests = {k: angle - pi * k for k in range(-TURNS, TURNS + 1)}
+        return [
+            (r, (-1) ** abs(k)) for k, r in rests.items() if positive(pi / 2 - r) and positive(pi / 2 + r)
+        ]
+
+    def _by_tangent(self, equation: Element, inner: Sequence[Generator]) -> list[Root]:
+        """Solve for the angle an equation that is linear in its tangent, up to a power of its cosine."""
+        if sorted(g.kind for g in inner) != ["cos", "sin"] or inner[0].args != inner[1].args:
+            return []
+        (angle,) = inner[0].args
+        cosine, sine = circular.pair(angle)
+        mask = cosine.support | sine.support
+        for line in (equation, equation * cosine / (1 - sine * sine)):
+            terms = {} if line.bottom().support & mask else line.collect(mask)
+            parts = {self.field.monomial(key): value for key, value in terms.items()}
+            if parts.keys() == {cosine, sine}:
+                tangent, quarter = -parts[cosine] / parts[sine], special.pi(self.field) / 2
+                return [
+                    *((rest - special.atan(tangent), []) for rest, _ in self._half_turn(angle)),
+                    *(
+                        (rest - special.atan(-1 / tangent), [])
+                        for rest, _ in self._half_turn(angle - quarter)
+                    ),
+                ][:1]
         return []
 
     def _by_logarithm(self, power: Element, level: Element) -> list[Root]:

@@ -7,18 +7,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import sympy
+from flint import arb_mat
 from sympy.core.function import AppliedUndef
 
-from infogeo_sym.algebra.balls import approximate, enclosures, holds
+from infogeo_sym.algebra.balls import approximate, compiled, enclosures, holds
 from infogeo_sym.algebra.calculus import replace_symbols
-from infogeo_sym.algebra.domain import Domain, Point, Range
+from infogeo_sym.algebra.domain import Domain, Point, Range, describe
 from infogeo_sym.algebra.field import Field, Substitution
-from infogeo_sym.algebra.lock import cached, without_caches
+from infogeo_sym.algebra.lock import cached, precision, without_caches
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import decide_zero
-from infogeo_sym.errors import DomainError
+from infogeo_sym.errors import DomainError, StructureError
 from infogeo_sym.expectation.integrator import positivity
 from infogeo_sym.geometry.chart import Chart
+from infogeo_sym.geometry.convexity import along_axes
 from infogeo_sym.geometry.elimination import Eliminator
 from infogeo_sym.geometry.implicit import System, is_implicit
 from infogeo_sym.geometry.points import Points, Values, decide, fresh, moved, parameter_domain
@@ -28,6 +30,10 @@ from infogeo_sym.syntax.declarations import symbol_for
 SPREAD = 8  # points at which a closed inverse is tried
 
 Bounds = Callable[[Sequence[sympy.Symbol]], list[sympy.Basic]]  # what new coordinates must satisfy
+
+
+class FoldError(StructureError):
+    """The new coordinates turn back on themselves, so they have no inverse."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,6 +150,7 @@ def invert(
         if solves and _covers(inverse, domain, forward):
             return inverse
         break
+    _require_unfolded(chart, domain, forward)
     exprs = dict(zip(chart.coordinates, system(*drafts, *chart.constants), strict=True))
     known = [c for y, image in images.items() for c in _simple_bounds(y, image)]
     known += bounds(drafts) if bounds else []
@@ -155,6 +162,30 @@ def invert(
     formulas = {y: entry.expr for y, entry in zip(new.coordinates, forward, strict=True)}
     image = Image(new.domain.ranges, new.domain.where, domain, formulas)
     return Inverse(chart, Chart(new.coordinates, new.constants, image), inverse.values)
+
+
+def _require_unfolded(chart: Chart, domain: Domain, forward: Sequence[Element]) -> None:
+    """Refuse a map whose Jacobian is seen to change sign, as that of m² does; a root would not be unique."""
+    slopes = [entry.diff(x) for entry in forward for x in chart.coordinates]
+    exprs, n = tuple(slope.expr for slope in slopes), chart.dimension
+    if n == 1 and chart.field.signs.of(slopes[0]):
+        return
+    if any(e.has(AppliedUndef) or is_implicit(e) for e in exprs) or compiled(exprs).has_integrals:
+        return
+    fixed = {c: domain.reference[c] for c in chart.constants}
+    spread = (point | fixed for point in itertools.islice(domain.points(), 2 * SPREAD))
+    seen: dict[bool, Point] = {}
+    for point in itertools.chain(spread, along_axes(slopes, chart.coordinates, domain) if n == 1 else ()):
+        if all(holds(condition, point) for condition in domain.conditions):
+            with precision(128):
+                determinant = arb_mat(n, n, next(enclosures(exprs, point, 128))).det()
+            if determinant > 0 or determinant < 0:
+                seen.setdefault(determinant > 0, point)
+        if len(seen) == 2:
+            raise FoldError(
+                f"the parameters are not identifiable: they turn back between {describe(seen[False])} and "
+                f"{describe(seen[True])}, so different values give one point; narrow their ranges"
+            )
 
 
 def _covers(inverse: Inverse, domain: Domain, forward: Sequence[Element]) -> bool:
@@ -228,13 +259,15 @@ def _image_conditions(
                 queue.append(generator.args[-1])
                 moduli = all(g.kind == "abs" for g in field.members(generator.args[-1].support))
                 needed += [] if moduli else [generator.args[-1]]
-    parts = []
+    parts, plain = [], Field(domain.restricted(set(domain.symbols) - set(values)))
     for element in filter(None, needed):
+        angles = any(generator.kind == "asin" for generator in field.members(element.support))
+        if angles and plain.signs.is_nonnegative(plain.convert(element.expr)):
+            continue  # |asin z| < π/2 follows from |z| < 1, which is among the facts
         signs = {number: eliminator.sign(number) for number in element.factored()[1]}
         parts += [field.factor(number) * sign for number, sign in signs.items() if sign]
         parts += [] if all(signs.values()) else [element]
     poles = (field.factor(n) * (eliminator.sign(n) or 0) for value in values.values() for n in value.below)
-    plain = Field(domain.restricted(set(domain.symbols) - set(values)))
     ordered = sorted(dict.fromkeys([*parts, *filter(None, poles)]), key=lambda part: _complexity(part.expr))
     return [*(c for part in ordered for c in positivity([plain.convert(part.expr)])), *others]
 

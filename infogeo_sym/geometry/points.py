@@ -179,7 +179,10 @@ class Points:
             for c in (c for c in home.constants if c in values):
                 rivals = [v[c] for h, v in zip(self.homes, self.values, strict=True) if h is home and c in v]
                 if len(set(rivals)) > 1:
-                    raise InputError(f"the constant {c} is given two values; points of one manifold share it")
+                    raise InputError(
+                        f"the constant {c} is given two values, but points of one manifold share it; "
+                        "for a divergence between two families, make the family twice and use `other=`"
+                    )
                 fixed.setdefault(self._names[c.name], values[c])
         for home, values in zip(self.homes, self.values, strict=True):
             for c in home.constants:

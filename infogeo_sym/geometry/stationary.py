@@ -18,7 +18,7 @@ from infogeo_sym.geometry.affine import affine_part
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.elimination import Eliminator
 from infogeo_sym.geometry.implicit import System
-from infogeo_sym.geometry.inversion import Inverse, invert, placeholders
+from infogeo_sym.geometry.inversion import FoldError, Inverse, invert, placeholders
 from infogeo_sym.geometry.newton import least_pivot
 from infogeo_sym.geometry.points import Points, decide, moved, parameter_domain
 
@@ -55,9 +55,11 @@ class Model:
         if key not in chart.field.tables:
             names = [f"eta{i + 1}" for i in chart.axes]
             merit = self.potential, part.coordinates
-            chart.field.tables[key] = invert(
-                chart, part.duals, names, conditions=self.conditions, merit=merit
-            )
+            try:
+                found = invert(chart, part.duals, names, conditions=self.conditions, merit=merit)
+            except FoldError:  # several values of the parameters may give the one best point
+                return self._curved(points, k, target)
+            chart.field.tables[key] = found
         inverse: Inverse = chart.field.tables[key]
         place = chart.field.substitution({c: points.at(k).values[c] for c in chart.constants}, field)
         reduced = [field.dot(zip(map(place, row), target, strict=True)) for row in part.basis]
@@ -114,8 +116,8 @@ class Model:
         if sole is not None:
             return self._checked(field, constants, [sole.expr])
         if not any(argument.free_symbols for argument in arguments):
-            if balls.sign_at(sympy.exp(sympy.atan(implicit[0], evaluate=False)), {}, 512) is None:
-                raise DomainError("a numeric search finds the best fit only at the edge of the domain")
+            if not any(value.is_finite() for (value,) in balls.enclosures(implicit[:1], {}, ceiling=512)):
+                raise DomainError("a numeric search finds no isolated best fit inside the domain")
             for values, _ in Eliminator(joint).solve(equations, list(names.values())):
                 exprs = [values[u].expr for u in names.values()]
                 if all(map(_agree, exprs, implicit)):
@@ -147,13 +149,13 @@ def _only_minimum(slope: Element, u: sympy.Symbol) -> Element | None:
     """The root of a slope that is a positive factor times a line or parabola that rises through 0 once."""
     field, extent = slope.field, slope.field.domain.range_of(u).map(slope.field.convert)
     signs, mask = field.signs, field.dependents(u)
-    numbers = [n for n, power in slope.factored()[1].items() if power > 0] if slope else []
+    numbers = [n for n, power in slope.factored()[1].items() if power > 0 and power % 2] if slope else []
     core = field.product(
         field.factor(n)
         for n in numbers
         if not (signs.of_factor(n) or (0, False))[1] and field.factor_support[n] & mask
     )
-    side = next((s for s in (1, -1) if signs.is_positive(slope / core * s)), None)
+    side = next((s for s in (1, -1) if signs.of(slope / core) == s), None)
     if side is None or core.support & mask != field.symbol(u).support:
         return None
     core = core * side
