@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import flint
 import mpmath
 import sympy
 from flint import arb, arb_mat, fmpq, fmpz_poly
@@ -22,6 +23,22 @@ ODDS_RATIOS = 400  # that are estimated together
 DEGREE = 60  # of an algebraic odds ratio; SymPy isolates the root in a few seconds at this size
 
 
+def _first_guess(piece: Piece, u: list[arb]) -> list[arb]:
+    """The log odds ratios of (u + h/2)/u, for the leverages h: the saddle point's estimate, to O(1/N²)."""
+    moves = arb_mat(
+        [[fmpq(x) / row[j] for x in row] for row, j in zip(piece.directions, piece.pivots, strict=True)]
+    )
+    relative = arb_mat([[x / count for x, count in zip(row, u, strict=True)] for row in moves.tolist()])
+    solved = (relative * moves.transpose()).solve(relative, nonstop=True, algorithm="approx")
+    leverages = [
+        1 - dot(a, b) for a, b in zip(moves.transpose().tolist(), solved.transpose().tolist(), strict=True)
+    ]
+    gains = [
+        (h / (2 * count)).log1p() if 0 < h < 2 else arb(0) for h, count in zip(leverages, u, strict=True)
+    ]
+    return [dot(row, gains).mid() for row in moves.tolist()]
+
+
 def _fit(piece: Piece, u: Vector, bits: int) -> tuple[list[arb], arb_mat]:
     """p, which differs from u only at the pivots, and the inverse of their covariance there."""
     start = [arb(count or 0.5) for count in u]
@@ -35,14 +52,15 @@ def _fit(piece: Piece, u: Vector, bits: int) -> tuple[list[arb], arb_mat]:
 
     def moved(x: list[arb]) -> list[arb]:
         shifts = dict(zip(piece.pivots, x, strict=True))
-        return [p * shifts[j].exp() if j in shifts else p for j, p in enumerate(start)]
+        with precision(flint.ctx.prec + 2 * sum(u).bit_length()):  # a rounding of p is raised to the counts
+            return [p * shifts[j].exp() if j in shifts else p for j, p in enumerate(start)]
 
     def likelihood(x: list[arb]) -> Local:
         sums = sums_in_balls(piece, moved(x), 2)
         score = [count - mean for count, mean in zip(observed, sums.first, strict=True)]
         return Local(dot(observed, x) - sums.normalizer.log(), score, central(sums))
 
-    x, inverse = maximize(likelihood, [arb(0)] * len(observed), bits, sum(u) * len(observed))
+    x, inverse = maximize(likelihood, _first_guess(piece, start), bits, sum(u) * len(observed))
     return moved(x), inverse
 
 

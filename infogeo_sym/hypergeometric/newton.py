@@ -33,12 +33,14 @@ def _bits_below_one(size: arb) -> float:
     return math.inf if size.is_zero() else -float(size.log()) / math.log(2)
 
 
-def _newton_step(here: Local, accuracy: int, reach: int) -> tuple[list[arb], arb_mat] | None:
+def _newton_step(here: Local, accuracy: int, bits: int, reach: int) -> tuple[list[arb], arb_mat] | None:
     """The step and the inverse information, unless the working precision is too low to trust them."""
     axes = range(len(here.gradient))
     inverse = arb_mat(here.information).inv(nonstop=True)
     step = (inverse * arb_mat(len(axes), 1, here.gradient)).entries()
-    if not all(step[k].is_finite() and inverse[k, k].rel_accuracy_bits() >= accuracy for k in axes):
+    if not all(
+        step[k].is_finite() and inverse[k, k].rel_accuracy_bits() >= min(accuracy, bits) for k in axes
+    ):
         return None
     noise = max(s.rad() for s in step)
     # Noise along a stiff direction must not cost more than a long step gains along a flat one.
@@ -56,17 +58,17 @@ def maximize(
     exponential family whose statistics are bounded. So a step below 1/(2·reach) needs no damping, and
     once reach·δ is tiny, δ bounds the error.
     """
-    goal, spare = bits + reach.bit_length() + 2, 2 * reach.bit_length() + 12
+    goal, spare = bits + reach.bit_length() + 2, reach.bit_length() + 20
     x, accuracy, radius = start, min(goal, 24), arb(2)
     origin, height, step = start, arb("-inf"), [arb(0)]
     for count in tracked(itertools.count(), "Newton steps"):
         if count > evaluations or spare > SPARE_BITS:
             break
-        with precision(accuracy + spare):
+        with precision(min(accuracy, bits + 8) + spare):  # the information loses bits that the step does not
             here = evaluate(x)
             if here.value < height and _length(step) * reach > 0.5:
                 radius = min(radius, _length(step)) / 4
-            elif found := _newton_step(here, accuracy, reach):
+            elif found := _newton_step(here, accuracy, bits, reach):
                 origin, height, (step, inverse), radius = x, here.value, found, 2 * radius
                 reached = _bits_below_one(_length(step))
                 if reached >= goal and min(inverse[k, k].rel_accuracy_bits() for k in range(len(x))) >= bits:

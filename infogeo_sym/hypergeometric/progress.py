@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar
@@ -9,6 +10,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 QUIET_SECONDS = 2.0
+LOG_SECONDS = 2.0  # between updates where each one is kept, as in a log file
 
 
 def tracked(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
@@ -20,5 +22,6 @@ def tracked(items: Iterable[T], what: str, total: int | None = None) -> Iterator
             from tqdm import tqdm
 
             total = len(items) if isinstance(items, Sized) else total
-            yield from tqdm(rest, desc=what, total=total, initial=done, leave=False)
+            pause = 0.1 if sys.stderr.isatty() else LOG_SECONDS
+            yield from tqdm(rest, desc=what, total=total, initial=done, leave=False, mininterval=pause)
             return

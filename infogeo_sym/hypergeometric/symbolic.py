@@ -12,9 +12,11 @@ from flint import fmpq, fmpq_mat
 
 from infogeo_sym import limits
 from infogeo_sym.algebra.lock import cached
+from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import InputError, LimitError, StructureError, UnsupportedError
 from infogeo_sym.geometry.constructors import Hessian, from_potential
 from infogeo_sym.hypergeometric import lattice
+from infogeo_sym.hypergeometric.cumulants import Cumulants
 from infogeo_sym.hypergeometric.fibre import Fibre
 from infogeo_sym.hypergeometric.lattice import Matrix, Vector
 from infogeo_sym.hypergeometric.piece import term
@@ -24,6 +26,7 @@ TERMS = 20_000
 POINTS = 100_000
 TOTAL = 5_000  # the coefficients hold factorials of the counts
 MANIFOLD_POINTS = 1_000
+MULTIPLIED_OUT = {1: MANIFOLD_POINTS, 2: 40, 3: 6}  # the most terms in a factor of Z, by dimension
 
 
 class Polynomial:
@@ -110,6 +113,12 @@ def hypergeometric_form(fibre: Fibre, p: Sequence[sympy.Expr]) -> sympy.Expr:
     return sympy.Mul(_monomial(p, start), series, evaluate=max(start) <= limits.EXPONENT)
 
 
+def _is_short(factor: Element) -> bool:
+    """Whether a factor of Z gives a curvature that can be put in lowest terms at once, as a simplex does."""
+    dimension = factor.support.bit_count()
+    return factor.size <= MULTIPLIED_OUT.get(dimension, dimension + 1)
+
+
 def manifold(fibre: Fibre, basis: Matrix, names: Sequence[str | sympy.Symbol]) -> Hessian:
     """ψ(θ) = log Σ exp(θ·s)/u!, where θ_k = basis_k·log p, and Σ s_k basis_k = u on the free cells."""
     if not basis:
@@ -129,12 +138,14 @@ def manifold(fibre: Fibre, basis: Matrix, names: Sequence[str | sympy.Symbol]) -
     lowest = [min(column) for column in statistics.transpose().tolist()]
     weights = [term([fmpq(1)] * fibre.cells, u, exact=True) for u in points]
     integers = lattice.primitive(weights)
-    terms = (
-        c * sympy.exp(sum(to_rational(s - low) * t for s, low, t in zip(row, lowest, theta, strict=True)))
-        for c, row in zip(integers, statistics.tolist(), strict=True)
-    )
+    rows = [[to_rational(s - low) for s, low in zip(row, lowest, strict=True)] for row in statistics.tolist()]
+    terms = [c * sympy.exp(lattice.dot(row, theta)) for c, row in zip(integers, rows, strict=True)]
     shift = sum(to_rational(low) * t for low, t in zip(lowest, theta, strict=True))
     # The constant that turns 1/u! into coprime integers is left out: no derivative sees it.
-    return from_potential(
+    plain = from_potential(
         sympy.log(sympy.Add(*terms)) + shift, parameters=dict.fromkeys(theta, sympy.S.Reals)
     )
+    field = plain.chart.field
+    if all(_is_short(field.factor(k)) for k in field.convert(sympy.Add(*terms)).factored()[1]):
+        return plain
+    return Cumulants(plain.chart, plain.potential, terms, rows)
