@@ -33,6 +33,11 @@ class ZeroTest:
     digits: int = 0
 
 
+def _holds(expr: sympy.Basic, *kinds: type) -> bool:
+    """`expr.has(*kinds)`, but a shared subexpression is visited once."""
+    return any(isinstance(node, kinds) for node in subexpressions(expr))
+
+
 def proves_zero(element: Element) -> bool:
     """Whether the normal form is zero, if need be with the relations that only a thorough field applies."""
     if not element:
@@ -66,7 +71,7 @@ def measure(gap: sympy.Expr, others: Sequence[sympy.Expr], point: Point) -> list
             (sure,) = measure(gap, (), point) or [arb("nan")]
             return [sure, *next(balls.enclosures(others, point, 80, 80))]
         earlier = None
-        ceiling = 192 if gap.has(OrderDerivative) else 512  # these are differences, at four times the bits
+        ceiling = 192 if _holds(gap, OrderDerivative) else 512  # differences, at four times the bits
         for values in balls.enclosures(exprs, point, *((96, 144) if numeric else (128, ceiling))):
             if numeric:
                 with precision(200):
@@ -108,9 +113,9 @@ def decide_zero(element: Element, domain: Domain | None = None, *, count: int = 
         return ZeroTest("zero")
     field = element.field
     expr = element.top().expr
-    if expr.has(AppliedUndef):
+    if _holds(expr, AppliedUndef):
         return ZeroTest("zero" if proves_zero(element) else "undecided")
-    numeric = expr.has(sympy.Integral, sympy.Sum)
+    numeric = _holds(expr, sympy.Integral, sympy.Sum)
     domain = (domain or field.domain).covering(field.free_symbols(element))
     digits: list[int | None] = []
     # Far out, quadrature is least sure and slowest.
@@ -138,7 +143,7 @@ def is_nonzero(element: Element) -> bool:
     if monomial or all(generator.kind in ("symbol", "abstract") for generator in generators):
         return True
     result = decide_zero(element, count=4)
-    if result.status == "undecided" and not element.expr.has(AppliedUndef):
+    if result.status == "undecided" and not _holds(element.expr, AppliedUndef):
         return False
     return result.status != "zero"
 

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterator
 
 import sympy
+from sympy.core.function import AppliedUndef
 
 from infogeo_sym.algebra.calculus import replace_symbols, subexpressions
 from infogeo_sym.algebra.domain import Domain
@@ -70,7 +71,7 @@ def _proves(sides: list[sympy.Expr], domain: Domain, visits: Iterator[int], *, o
             factor = _undecided_factor([u for node in nodes for u in hazards.kinks(node)], field)
     except DomainError:
         return False  # a side has no real value in this case
-    if factor is None:
+    if factor is None or factor.expr.has(AppliedUndef):  # no point can be placed on a side of f(x) = 0
         return False
     for sign in (1, -1):
         if field.signs.of(factor) != -sign:

@@ -6,7 +6,7 @@ import itertools
 
 import sympy
 
-from infogeo_sym.algebra.calculus import subexpressions
+from infogeo_sym.algebra.calculus import subexpressions, symbols_of
 from infogeo_sym.errors import DomainError
 
 _ON_A_HALF_LINE = (sympy.besselk, sympy.bessely, sympy.uppergamma, sympy.lowergamma, sympy.expint)
@@ -17,8 +17,16 @@ def parts(*exprs: sympy.Basic) -> list[sympy.Basic]:
     """The subexpressions that are free of any variable of integration, innermost first."""
     found = subexpressions(*exprs)
     bound = {v for node in found if isinstance(node, sympy.Integral | sympy.Sum) for v in node.variables}
-    bound -= {symbol for expr in exprs for symbol in expr.free_symbols} if bound else set()
-    return [node for node in reversed(found) if not bound or not node.has(*bound)]
+    if not bound or not (bound := bound.difference(*map(symbols_of, exprs))):
+        return found[::-1]
+    holds_bound: dict[sympy.Basic, bool] = {}
+
+    def is_inner(node: sympy.Basic) -> bool:  # `has` would walk a shared subtree once for each use
+        if node not in holds_bound:
+            holds_bound[node] = node in bound or any(map(is_inner, node.args))
+        return holds_bound[node]
+
+    return [node for node in reversed(found) if not is_inner(node)]
 
 
 def jumps(node: sympy.Basic) -> list[sympy.Expr]:
@@ -87,6 +95,11 @@ def divisors(node: sympy.Basic) -> list[sympy.Expr]:
     singular = isinstance(node, sympy.log) or (node.is_Pow and not node.exp.is_nonnegative)
     inner = subexpressions(node.args[0]) if singular else []
     return [node.args[0]] if any(kinks(part) or needs(part) for part in inner) else []
+
+
+def is_reciprocal(node: sympy.Basic) -> bool:
+    """Whether this node divides by its base, which may be zero in disguise or by an assumption."""
+    return bool(node.is_Pow and node.exp.is_negative)
 
 
 def branch_points(node: sympy.Basic) -> list[sympy.Expr]:

@@ -36,7 +36,7 @@ class Trial:
         self.scales = [instance(term) for term in leading_terms(gap)] if gap and gap.size < 200 else []
         self.symbols = symbols_of(self.sides[0]) | symbols_of(self.sides[1])
         self.nodes = hazards.parts(*self.sides)
-        self.numeric = any(side.has(sympy.Integral, sympy.Sum) for side in self.sides)
+        self.numeric = any(isinstance(n, sympy.Integral | sympy.Sum) for n in subexpressions(*self.sides))
         self.digits: int | None = None
         self.nearly_zero = False  # both sides were too close to zero to have digits
 
@@ -132,7 +132,8 @@ def judge(equation: Equation, domain: Domain, instance: Instance) -> Verdict:
     if zero and equation.written is None:
         return PROVED
     nodes = subexpressions(*equation.sides)
-    if not zero and any(hazards.kinks(node) or is_short_sum(node) for node in nodes):
+    added_up = any(g.source is not None for g in gap.field.members(gap.support))  # shown term by term
+    if not zero and (added_up or any(hazards.kinks(node) or is_short_sum(node) for node in nodes)):
         zero = proves_by_cases(*equation.sides, domain)
     if zero:
         witness = None if trial.numeric else trial.simple_points(0, 2) or trial.special_points()

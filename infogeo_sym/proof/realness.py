@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 from infogeo_sym.algebra.calculus import subexpressions, symbols_of
 from infogeo_sym.algebra.domain import Domain, Point, describe
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.zero import measure
+from infogeo_sym.algebra.zero import measure, proves_zero
 from infogeo_sym.proof import hazards, search
 from infogeo_sym.proof.judge import POINTS, fails
 from infogeo_sym.proof.verdict import Verdict
@@ -41,6 +41,13 @@ def realness(exprs: Sequence[sympy.Expr], field: Field, domain: Domain) -> tuple
             provisos += [f"{u} >= 0" for u in doubts if not expr.has(sympy.Piecewise)]
     scope = f"wherever {' and '.join(dict.fromkeys(provisos))}" if provisos else ""
     return Verdict("proved", scope=scope), None
+
+
+def divides_by_zero(part: sympy.Expr, field: Field) -> bool:
+    """Whether a part of a claim, which SymPy may have cancelled, divides by zero on the whole domain."""
+    return part.has(sympy.zoo, sympy.nan) or (
+        hazards.is_reciprocal(part) and proves_zero(field.convert(part.base))
+    )
 
 
 def _failure(expr: sympy.Expr, node: sympy.Expr, domain: Domain) -> Point | None:

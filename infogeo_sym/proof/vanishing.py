@@ -14,7 +14,7 @@ from infogeo_sym.algebra.ring import Element
 from infogeo_sym.proof.equation import Equation
 from infogeo_sym.proof.instances import Instance
 from infogeo_sym.proof.judge import Trial, judge
-from infogeo_sym.proof.realness import realness
+from infogeo_sym.proof.realness import divides_by_zero, realness
 from infogeo_sym.proof.verdict import Verdict
 
 
@@ -38,8 +38,12 @@ def decide(
     instance, seen = Instance(functions), set()
     undecided: list[Verdict] = []
     provisos: list[str] = []
+    divisors = set(typed)
     for equation in equations:
         lhs, rhs, written = key = equation.lhs, equation.rhs, equation.written
+        if any(divides_by_zero(part, lhs.field) for part in divisors):
+            return Verdict("undecided", reason="it divides by something that is zero on the whole domain")
+        divisors.clear()
         if (lhs is rhs and not written) or key in seen:
             continue
         seen.add(key)

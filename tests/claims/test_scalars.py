@@ -188,3 +188,16 @@ def test_piecewise_quadratics_are_decided_as_brute_force_decides_them(first, sec
 def test_a_witness_has_short_fractions_in_a_range_with_an_irrational_end():
     point = ig.verify("sin(t) = t/u", constants={"t": "(0, pi)", "u": "(0, 2*pi)"}).witness.point
     assert all(value > 0 and value.q <= 10 for value in point.values())
+
+
+@pytest.mark.parametrize(
+    ("claim", "assuming"),
+    [("(sin(x)^2 + cos(x)^2 - 1)/(sin(x)^2 + cos(x)^2 - 1) = 1", None), ("x/x = 1", "x = 0")],
+)
+def test_a_cancelled_division_by_zero_is_not_proved(claim, assuming):
+    assert "zero on the whole domain" in ig.verify(claim, assuming=assuming).reason
+
+
+def test_a_kink_in_an_arbitrary_function_gets_a_verdict():
+    assert ig.verify("Abs(f(x)) = f(x)", functions=["f"]).status != "proved"
+    assert ig.verify("Abs(f(x)) = -f(x)", functions=["f"]).status == "refuted"

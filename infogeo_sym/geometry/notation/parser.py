@@ -134,7 +134,8 @@ class Notation(Parser):
         value = super().build(token, function, *args)
         if function not in (sympy.Add, sympy.Mul) and isinstance(value, sympy.Expr):
             self.delicate = self.delicate or hazards.is_delicate(value)
-            if not self._held(value) and (hazards.needs(value) or hazards.divisors(value)):
+            restricted = hazards.needs(value) or hazards.divisors(value) or hazards.is_reciprocal(value)
+            if restricted and not self._held(value):
                 self.typed.append(value)
         return value
 
