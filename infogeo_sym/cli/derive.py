@@ -55,8 +55,12 @@ def _check(options: argparse.Namespace, names: list[str]) -> None:
         document.check_writable(options.output)
 
 
-def _point(texts: list[str], manifold: Manifold, alpha: sympy.Expr) -> dict[sympy.Symbol, sympy.Expr]:
+def _point(
+    texts: list[str], manifold: Manifold, alpha: sympy.Expr, names: list[str]
+) -> dict[sympy.Symbol, sympy.Expr]:
     symbols = [*manifold.coordinates, *manifold.constants, *sorted(symbols_of(alpha), key=str)]
+    if any(quantities.QUANTITIES[name].two_points for name in names):
+        symbols += quantities.second_point(manifold)
     point: dict[sympy.Symbol, sympy.Expr] = {}
     # A comma starts a new value only if a name and = follow it, so that a=log(3, 2) stays whole.
     for item in (item for text in texts for item in re.split(r",(?=[^,=]*=)", text)):
@@ -93,7 +97,7 @@ def run(options: argparse.Namespace) -> int:
         raise InputError(f"in --alpha: {error}") from None
     if alpha.has(*getattr(manifold, "sample", ())):
         raise InputError(f"in --alpha: {alpha} uses a sample variable; choose another name for this symbol")
-    point = formats.Point(_point(options.at, manifold, alpha), options.digits) if options.at else None
+    point = formats.Point(_point(options.at, manifold, alpha, names), options.digits) if options.at else None
     results = _results(manifold, names, alpha, options)
     if options.format == "python":
         from infogeo_sym.export.standalone import python_module

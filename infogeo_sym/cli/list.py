@@ -20,5 +20,6 @@ def run(options: argparse.Namespace) -> int:
             print(f"{name:30} {', '.join(definition.parameters)}{charts}")
     else:
         for name, quantity in QUANTITIES.items():
-            print(f"{name:24}{quantity.title}{' (takes --alpha)' * quantity.takes_alpha}")
+            remarks = ", between two points" * quantity.two_points + " (takes --alpha)" * quantity.takes_alpha
+            print(f"{name:24}{quantity.title}{remarks}")
     return 0

@@ -127,6 +127,9 @@ class Notation:
             return Atom(_CONSTANTS[expr])
         if isinstance(expr, AppliedUndef):
             return Atom(self._call(symbol_name(expr.name), expr.args))
+        if hasattr(expr, "latex_parts"):  # the package's own markup, a subscript or None, and the arguments
+            head, index, args = expr.latex_parts()
+            return Atom(self._call(head if index is None else f"{head}_{{{self.script(index)}}}", args))
         for kind in type(expr).__mro__:
             if writer := getattr(self, f"_write_{kind.__name__}", None):
                 return writer(expr)

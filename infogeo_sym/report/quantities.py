@@ -6,6 +6,8 @@ import difflib
 import os
 from typing import Any, NamedTuple
 
+import sympy
+
 import infogeo_sym as ig
 from infogeo_sym.errors import InputError, StructureError
 from infogeo_sym.export.formula import Label
@@ -17,6 +19,7 @@ from infogeo_sym.geometry.tensor import Tensor
 class Quantity(NamedTuple):
     title: str
     takes_alpha: bool = False
+    two_points: bool = False
 
 
 class Geodesics(NamedTuple):
@@ -46,6 +49,17 @@ QUANTITIES = {
     "legendre": Quantity("Dual coordinates and potentials"),
     "bias": Quantity("First-order bias of the maximum-likelihood estimator, times n"),
     "efron_curvature": Quantity("Efron's statistical curvature"),
+    "cramer_rao": Quantity("Cramer-Rao bound on the covariance, times n"),
+    "jeffreys_prior": Quantity("Jeffreys prior, up to a factor"),
+    "alpha_parallel_prior": Quantity("Prior that the connection preserves, up to a factor", True),
+    "distance": Quantity("Fisher-Rao distance", two_points=True),
+    "kl": Quantity("Kullback-Leibler divergence", two_points=True),
+    "alpha_divergence": Quantity("Alpha-divergence", True, two_points=True),
+    "squared_hellinger": Quantity("Squared Hellinger distance", two_points=True),
+    "bhattacharyya": Quantity("Bhattacharyya distance", two_points=True),
+    "chi_squared": Quantity("Pearson's chi-squared divergence", two_points=True),
+    "jeffreys_divergence": Quantity("Jeffreys divergence", two_points=True),
+    "jensen_shannon": Quantity("Jensen-Shannon divergence", two_points=True),
     "explain": Quantity("How the metric was derived"),
 }
 
@@ -83,6 +97,14 @@ def _sectional_curvatures(manifold: Manifold, alpha: Any) -> Tensor:
     return Tensor(planes, Label("K", order))
 
 
+def second_point(manifold: Manifold) -> list[sympy.Symbol]:
+    """The coordinates of the point that a divergence leads to: a_Q for a, as in a claim."""
+    second = [sympy.Symbol(f"{x.name}_Q", **x.assumptions0) for x in manifold.coordinates]
+    if clash := [y for y in second if y.name in manifold.chart.names]:
+        raise InputError(f"the second point needs the name {clash[0]}; give the family's {clash[0]} another")
+    return second
+
+
 def ask(manifold: Manifold, name: str, alpha: Any = 0) -> dict[str, Any]:
     """A quantity's results by name: one, or for `legendre` the four tensors theta, eta, psi and phi."""
     check_name(name)
@@ -90,7 +112,8 @@ def ask(manifold: Manifold, name: str, alpha: Any = 0) -> dict[str, Any]:
         raise StructureError(f"{name} needs a density, and this manifold is not defined by one")
     if name == "sectional_curvature" and manifold.dimension > 2:
         return {name: _sectional_curvatures(manifold, alpha)}
-    result = getattr(manifold, name)(**({"alpha": alpha} if QUANTITIES[name].takes_alpha else {}))
+    points = (manifold.coordinates, second_point(manifold)) if QUANTITIES[name].two_points else ()
+    result = getattr(manifold, name)(*points, **({"alpha": alpha} if QUANTITIES[name].takes_alpha else {}))
     if name == "geodesic_equations":
         return {name: Geodesics(result, manifold.christoffel(alpha))}
     if name == "legendre":

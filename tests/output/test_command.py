@@ -198,3 +198,11 @@ def test_deriving_loads_nothing_heavy(gamma_file):
         "main(sys.argv[1:]); assert not {'numpy', 'scipy', 'tqdm'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script, "derive", gamma_file], check=False).returncode == 0
+
+
+def test_a_divergence_between_two_points(run):
+    # log 2 + (1 + 1)/8 − 1/2
+    assert run("derive", "normal", "kl", "--at", "mu=0,sigma=1,mu_Q=1,sigma_Q=2")[1].startswith(
+        "KL = 0.44314718"
+    )
+    assert "sigma_Q" in run("derive", "normal", "kl", "--at", "mu=0,sigma=1")[2]

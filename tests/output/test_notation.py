@@ -4,6 +4,7 @@ import pytest
 import sympy
 
 import infogeo_sym as ig
+from infogeo_sym.algebra.deformed_functions import exp_q, log_q
 from infogeo_sym.algebra.functions import besselk_d, zeta_d
 from infogeo_sym.export import latex
 from infogeo_sym.export.formula import Label
@@ -13,6 +14,8 @@ k = sympy.Symbol("k", integer=True)
 f = sympy.Function("f")
 
 CASES = [
+    (exp_q(x, p), r"\exp_{p}(x)"),
+    (log_q(x, p / 3), r"\ln_{p/3}(x)"),
     (-x / 2 - a / 2, r"-\frac{a + x}{2}"),
     (1 - p - x, "1 - p - x"),
     (2 * 3**x, r"2 \cdot 3^{x}"),
