@@ -85,3 +85,19 @@ def test_a_standalone_sum_finds_the_far_peak_of_a_mixture():
     mixture = ig.from_density("w*l^x*exp(-l)/x! + (1 - w)*exp(-1)/x!", {"x": "0..oo"}, parameters)
     exec(python_module({"g": mixture.tensor(mixture.metric()[1, 1]).formula}), module := {})
     assert module["g"](0.25, 700) == pytest.approx(0.25 / 700, rel=1e-10)  # the parts do not overlap
+
+
+@pytest.mark.parametrize(
+    ("weight", "end"),
+    [
+        (lambda x, t, exp: exp(-t * x * (300 - x) / 100), 300),
+        (lambda x, t, exp: exp(-t * (x**3 - 600 * x**2 + 90000 * x) / 45000), sympy.oo),
+        (lambda x, t, exp: exp(-t * x * abs(x - 333)), sympy.oo),
+    ],
+)
+def test_a_sum_whose_terms_rise_again_is_not_cut_short(weight, end):
+    line, x = ig.from_potential("-log(t)", parameters={"t": "(0, oo)"}), sympy.Symbol("x", integer=True)
+    tensor = line.tensor(sympy.Sum(weight(x, *line.coordinates, sympy.exp), (x, 0, end)))
+    exec(python_module({"total": tensor.formula}), module := {})
+    truth = weight(np.arange(int(min(end, 1000)) + 1.0), 1, np.exp).sum()
+    assert [tensor.lambdify()(1), module["total"](1)] == pytest.approx([truth, truth], rel=1e-10)

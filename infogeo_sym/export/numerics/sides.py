@@ -44,15 +44,16 @@ def cut(
         or x in symbols_of(low) | symbols_of(high)
     ):
         raise NoFloatRule(x)
+    free = frozenset().union(*map(symbols_of, bodies))
+    marks = [m for m in landmarks(bodies, x) if symbols_of(m) <= free and _between(low, m, high)]
     if discrete:
+        anchors += marks  # a sum is not cut at them, but must not stop short of one
         smooth = not any(isinstance(part, (sympy.Piecewise, *STEPS)) for part in subexpressions(*bodies))
         method, offset = "smooth sum" if smooth else "sum", sympy.Dummy("k", integer=True, nonnegative=True)
         ways = [(0, 1 if bounded[0] else -1)]
     else:
         method, offset = "integral", sympy.Dummy("h", positive=True)
         ways = [(0, 1)] * bounded[0] + [(len(anchors) - 1, -1)] * bounded[1]
-        free = frozenset().union(*map(symbols_of, bodies))
-        marks = [m for m in landmarks(bodies, x) if symbols_of(m) <= free and _between(low, m, high)]
         for mark in marks or [sympy.S.Zero] * (not anchors):
             ways += [(len(anchors), 1), (len(anchors), -1)]
             anchors.append(mark)

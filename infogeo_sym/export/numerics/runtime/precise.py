@@ -176,14 +176,14 @@ def _height(body: Body, x: Any) -> Any:
 
 
 def _peaks(bodies: Sequence[Body], a: Any, b: Any, *, whole: bool) -> Iterator[Any]:
-    """The top of each body that has one inside (a, b): a scan by octaves, then a ternary search."""
+    """The tops of each body inside (a, b): a scan by octaves, then a ternary search."""
     anchors = [x for x in (a, b) if _mp.isfinite(x)] or [_mp.zero]
-    steps = [0, *(way * _mp.ldexp(1, k) for k in range(0 if whole else -48, 48, 2) for way in (1, -1))]
+    steps = [0, *(way * _mp.ldexp(1, k) for k in range(0 if whole else -48, 48) for way in (1, -1))]
     scan = sorted({x + step for x in anchors for step in steps if a <= x + step <= b})
     for body in bodies:
         heights = [_height(body, x) for x in scan]
-        best = max(range(len(scan)), key=heights.__getitem__, default=0)
-        if 0 < best < len(scan) - 1:
+        tops = [k for k in range(1, len(scan) - 1) if heights[k - 1] < heights[k] >= heights[k + 1]]
+        for best in sorted(tops, key=heights.__getitem__)[-4:]:
             left, right = scan[best - 1], scan[best + 1]
             while third := (int(right - left) // 3 if whole else (right - left) / 3):
                 lower, upper = _height(body, left + third), _height(body, right - third)

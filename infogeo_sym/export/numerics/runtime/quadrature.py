@@ -18,6 +18,7 @@ from infogeo_sym.export.numerics.runtime.arithmetic import Kernel
 NODES_AT_ONCE = 1 << 14
 STEPS = (1 / 16, 1 / 32, 1 / 64, 1 / 128, 1 / 256)
 TERMS = (64, 256, 1024, 4096, 16384)
+SCAN = 2.0 ** np.array([*np.arange(1, 33) / 8, *range(5, 20)])  # in units of the terms summed
 HEAD, DIFFERENCES = 128, 12  # of Gregory's formula
 
 Side = tuple[int, int, Kernel]  # the number of its anchor, its direction, and the integrands
@@ -38,7 +39,6 @@ def integrals(
     `method` is "integral", "sum" or "smooth sum". The anchors start with the ends that are `bounded`.
     """
     discrete = method != "integral"
-    rule = functools.partial(_sum, smooth=method == "smooth sum") if discrete else _integral
     shape = np.broadcast_shapes(*map(np.shape, arguments))
     columns = [np.broadcast_to(x, shape).reshape(-1) for x in arguments]
     size = int(np.prod(shape))
@@ -52,9 +52,12 @@ def integrals(
     for k, direction, kernel in sides:
         x, length = places[k], np.full(size, np.inf, f.kind)
         active = sure & (low <= x) & (x <= high) & (discrete | (x != (high if direction > 0 else low)))
+        farthest = np.zeros(size)  # of a sum's landmarks
         for j, other in enumerate(places):
             gap = (other - x) * direction
-            if j != k and discrete:
+            if discrete and j >= sum(bounded):
+                farthest = np.where((gap > farthest) & (gap < length), gap, farthest)
+            elif j != k and discrete:
                 length = gap + 1
             elif j != k:
                 length, active = (
@@ -63,7 +66,10 @@ def integrals(
                 )
         at = np.flatnonzero(active)
         if len(at):
-            values, slack, mass = rule(f, kernel, count, [c[at] for c in columns], length[at])
+            job = f, kernel, count, [c[at] for c in columns], length[at]
+            values, slack, mass = (
+                _sum(*job, farthest[at], method == "smooth sum") if discrete else _integral(*job)
+            )
             total[:, at] += values
             bound[:, at] += slack + (0 if discrete else mass * (blur[at] / length[at]))
         if discrete:
@@ -196,10 +202,21 @@ def _long_sum(f: Any, kernel: Kernel, count: int, columns: list[Any]) -> tuple[A
     )
 
 
+def _stays_down(f: Any, kernel: Kernel, nodes: int, columns: list[Any], length: Any, mass: Any) -> Any:
+    """Whether a scan past the first terms, and the last term of a finite sum, show no second peak."""
+    offsets = np.minimum(np.rint(nodes * SCAN), length[:, None] - 1).astype(f.kind)
+    offsets[:, -1] = np.where(np.isfinite(length), length - 1, offsets[:, -1])
+    values, errors, sure = kernel(f, *(column[:, None] for column in columns), offsets)
+    risen = np.zeros(offsets.shape, bool)
+    for value, error, total in zip(values, errors, mass, strict=True):
+        risen |= sure & (error * f.unit < 0.5) & (abs(value) > 16 * f.unit * total[:, None])
+    return ~risen.any(axis=-1)
+
+
 def _sum(
-    f: Any, kernel: Kernel, count: int, columns: list[Any], length: Any, smooth: bool
+    f: Any, kernel: Kernel, count: int, columns: list[Any], length: Any, farthest: Any, smooth: bool
 ) -> tuple[Any, Any, Any]:
-    """Term by term, over a longer run until what is left is negligible."""
+    """Term by term, over a longer run until what is left is negligible and the `farthest` landmark is passed."""
 
     def rule(nodes: int) -> tuple[int, Rule]:
         offsets = np.arange(nodes).astype(f.kind)
@@ -213,7 +230,12 @@ def _sum(
             tails = _beyond(sizes, sure, (~sure[:, 0], reached < length[at])) * (16 * nodes / f.unit)
             mass = sizes.sum(axis=-1)
             settled = (tails <= 16 * mass).all(axis=0) & ((mass > 0).all(axis=0) | (reached >= length[at]))
-            hopeless = sure.any(axis=-1) & (reached < nodes)
+            hopeless = sure.any(axis=-1) & (reached < nodes) & ~settled
+            if len(early := np.flatnonzero(settled & (nodes < length[at]))):
+                rest = [c[at[early]] for c in columns], length[at[early]], mass[:, early]
+                settled[early] = (nodes > 1.1 * farthest[at[early]] + 1) & _stays_down(
+                    f, kernel, nodes, *rest
+                )
             return (terms.sum(axis=-1), slack + tails, mass), settled, hopeless
 
         return nodes, apply
