@@ -84,7 +84,8 @@ def _between_brackets(
     if pair.by_cases or symbols_of(pair.restored(q / p * f)) - {x, t}:
         return None
     log_ratio = pair.restored(pair.wide.convert(pair.log_ratio()).expr)
-    field, cuts = Field(), {}
+    field = Field()
+    cuts: dict[tuple[sympy.Rational, sympy.Rational], sympy.Expr] = {}
     for kink in dict.fromkeys(root(field.convert(switch), t) for switch, _ in switches(f)):
         if kink is not None and field.signs.is_positive(kink):
             gap = log_ratio + sympy.log(kink.expr)

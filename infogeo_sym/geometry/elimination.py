@@ -195,13 +195,10 @@ class Eliminator:
             parts = {self.field.monomial(key): value for key, value in terms.items()}
             if parts.keys() == {cosine, sine}:
                 tangent, quarter = -parts[cosine] / parts[sine], special.pi(self.field) / 2
-                return [
-                    *((rest - special.atan(tangent), []) for rest, _ in self._half_turn(angle)),
-                    *(
-                        (rest - special.atan(-1 / tangent), [])
-                        for rest, _ in self._half_turn(angle - quarter)
-                    ),
-                ][:1]
+                for rest, _ in self._half_turn(angle):
+                    return [(rest - special.atan(tangent), [])]
+                for rest, _ in self._half_turn(angle - quarter):
+                    return [(rest + special.atan(1 / tangent), [])]
         return []
 
     def _by_logarithm(self, power: Element, level: Element) -> list[Root]:

@@ -29,6 +29,12 @@ def test_total_variation_is_the_gap_in_mass_between_the_crossings():
     assert close(ig.catalog.gamma().f_divergence([2, 1], [3, 2], VARIATION).evalf(), gap)
 
 
+def test_total_variation_with_doubly_exponential_tails():
+    gumbel = ig.from_density("exp(m - x - exp(m - x))", {"x": "R"}, {"m": "R"})
+    value = gumbel.f_divergence([0], ["log(2)"], VARIATION)
+    assert close(value.evalf(), 0.25)  # exp(−x) is exponential, with the rates 1 and 2
+
+
 def test_a_kink_away_from_one():
     expected = mpmath.ncdf(0.5 - math.log(2)) - 2 * mpmath.ncdf(-0.5 - math.log(2))
     assert close(ig.catalog.normal().f_divergence([0, 1], [1, 1], "Max(t - 2, 0)").evalf(), expected)
