@@ -216,7 +216,7 @@ def _stays_down(f: Any, kernel: Kernel, nodes: int, columns: list[Any], length: 
 def _sum(
     f: Any, kernel: Kernel, count: int, columns: list[Any], length: Any, farthest: Any, smooth: bool
 ) -> tuple[Any, Any, Any]:
-    """Term by term, over a longer run until what is left is negligible and the `farthest` landmark is passed."""
+    """Term by term, until what is left is negligible and the `farthest` landmark is passed."""
 
     def rule(nodes: int) -> tuple[int, Rule]:
         offsets = np.arange(nodes).astype(f.kind)
