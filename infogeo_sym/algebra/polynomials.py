@@ -66,7 +66,7 @@ def raised(poly: Poly, n: int) -> Poly:
 
 
 def factored(poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
-    """What FLINT's `factor` gives for a monic polynomial. Its cost grows with the context, so that is cut down."""
+    """FLINT's `factor` of a monic polynomial; its cost grows with the context, so that is cut down."""
     if poly.total_degree() == 1:
         scale = math.lcm(*(int(c.q) for c in poly.coeffs()))
         return fmpq(1, scale), [(poly * scale, 1)]

@@ -220,11 +220,7 @@ class Tensor:
         if isinstance(other, Tensor) and other.chart is self.chart:
             theirs, variance = other.components, self.variance or other.variance
         else:
-            shape = (
-                ()
-                if linear or not (reading.is_sequence(other) or getattr(other, "shape", ()))
-                else self.shape
-            )
+            shape = self.shape if reading.rank(other) and not linear else ()
             conditions = other.components.conditions if isinstance(other, Tensor) else ()
             table = reading.array(other, shape, self.chart.read, "the other term")
             theirs, variance = Components.of(self.chart, table, conditions=conditions), self.variance
