@@ -71,6 +71,10 @@ def _header(above: list[Line], body: list[Line], header: bool | None) -> tuple[l
     for line in [] if header is False or (numeric and not corner) else above[:-3:-1]:
         named = [x for x in line.fields[1:] if x]
         if named and len(named) >= sum(map(bool, body[-1].fields)) - 3:
+            if len(above) > 1 and not line.fields[0] and body[0].fields[0] and set(named) <= set("-–—"):
+                return _header(
+                    above[: above.index(line)], body, header
+                )  # a row of units, and counts have none
             recurs = all(any(row.fields[k : k + 1] == [line.fields[k]] for row in body) for k in (0, 1))
             if (recurs and line.fields[0] and line.fields[1]) or (
                 all(map(_ABSENT.fullmatch, named)) and len(set(named)) < len(named)

@@ -13,7 +13,6 @@ from typing import Any
 
 from tqdm import tqdm
 
-import infogeo_sym as ig
 from infogeo_sym.algebra.lock import LOCK
 from infogeo_sym.errors import InfoGeoError, InputError, LimitError
 from infogeo_sym.report import sheet
@@ -197,7 +196,6 @@ def report(
     allowed, most_rows = (SHEET_SECONDS, SHEET_ROWS) if len(names) == 1 else (ATLAS_SECONDS, ATLAS_ROWS)
     work = [Job(name, format, seconds or allowed, most_rows) for name in names]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    _ = ig.load, ig.catalog  # imported once here, for every process that is forked
     with _Bar(total=len(work), unit="family", disable=not progress) as bar:
         _run(work, jobs or cores, bar.update)
     conventions = [

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import sympy
 
-import infogeo_sym as ig
+from infogeo_sym import catalog
 from infogeo_sym.errors import InputError, StructureError
 from infogeo_sym.export.formula import Label
+from infogeo_sym.families.files import load
 from infogeo_sym.geometry.components import Components, needs, symmetric, unsymmetric
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.tensor import Tensor
@@ -68,11 +69,11 @@ def open_family(source: str) -> Manifold:
     """The manifold in a family file or, if there is no such file, the catalogue's family of that name."""
     is_file = os.path.exists(source) and not os.path.isdir(source)
     if is_file or source.lower().endswith(".toml") or os.path.dirname(source):
-        return ig.load(source)
+        return load(source)
     try:
-        return ig.catalog.get(source)
+        return catalog.get(source)
     except InputError as error:
-        if source.partition("(")[0].strip() in ig.catalog.names():
+        if source.partition("(")[0].strip() in catalog.names():
             raise
         raise InputError(f"there is no file {source!r}, and {error}") from None
 

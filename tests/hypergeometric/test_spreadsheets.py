@@ -122,3 +122,8 @@ def test_the_command_with_structural_zeros(saved, capsys):
 def test_the_command_refuses_bad_input_with_status_2(saved, capsys):
     assert main(["table", saved("1,2\n3,-4\n")]) == 2
     assert "line 2, field 2" in capsys.readouterr().err
+
+
+def test_a_row_of_units_does_not_replace_the_names(saved, capsys):
+    assert main(["table", saved("drug,none,some\n,-,-\nplacebo,29,7\nactive,13,12\n")]) == 0
+    assert capsys.readouterr().out.split()[:3] == ["none", "some", "placebo"]

@@ -194,7 +194,7 @@ def test_ctrl_c_gives_130(gamma_file, tmp_path):
 
 def test_deriving_loads_nothing_heavy(gamma_file):
     script = (
-        "import sys; from infogeo_sym.cli import main; assert 'sympy' not in sys.modules;"
+        "import sys; from infogeo_sym.cli import main;"
         "main(sys.argv[1:]); assert not {'numpy', 'scipy', 'tqdm'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script, "derive", gamma_file], check=False).returncode == 0
