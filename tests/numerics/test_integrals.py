@@ -101,3 +101,13 @@ def test_a_sum_whose_terms_rise_again_is_not_cut_short(weight, end):
     exec(python_module({"total": tensor.formula}), module := {})
     truth = weight(np.arange(int(min(end, 1000)) + 1.0), 1, np.exp).sum()
     assert [tensor.lambdify()(1), module["total"](1)] == pytest.approx([truth, truth], rel=1e-10)
+
+
+@pytest.mark.parametrize("point", [(150, 0.01), (-3e4, 2e4), (1e9, 3e9), (200, 1e15)])
+def test_a_standalone_bessel_k_of_large_order_obeys_its_recurrence(point):
+    plane = ig.from_potential("p^2 - log(x)", parameters={"p": "R", "x": "(0, oo)"})
+    steps = [("up", "+ 1"), ("down", "- 1")]
+    ratios = {name: plane.tensor(f"besselk(p {step}, x)/besselk(p, x)").formula for name, step in steps}
+    exec(python_module(ratios), module := {})
+    up, down = module["up"](*point), module["down"](*point)
+    assert up - down == pytest.approx(2 * point[0] / point[1], abs=2e-12 * max(up, down))

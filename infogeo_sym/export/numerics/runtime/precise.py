@@ -87,6 +87,8 @@ class Precise:
                 value = function(*at)
             except (ValueError, ZeroDivisionError):  # mpmath's ways to report a pole
                 return _mp.nan
+            except mpmath.libmp.NoConvergence as error:
+                raise ArithmeticError("mpmath's series for a function does not converge here") from error
             return _mp.re(value) if abs(_mp.im(value)) <= 64 * _mp.eps * abs(value) < _mp.inf else _mp.nan
 
         balls = [*map(_ball, arguments)]
@@ -115,6 +117,9 @@ class Precise:
 
     def lowergamma(self, s: Any, z: Any) -> Ball:
         return self.gammainc(s, 0, z)
+
+    def besselk(self, order: Any, x: Any) -> Ball:
+        return self.apply(_besselk, order, x)
 
     def erfcinv(self, z: Any) -> Ball:
         return self.erfinv(-z + 1)
@@ -168,6 +173,23 @@ class Precise:
                         raise ArithmeticError(f"a sum needs more than {MOST_TERMS} terms at this point")
                     k, quiet = k + way, quiet + 1 if sizes[k] * MOST_TERMS < _mp.eps * mass else 0
         return total
+
+
+def _besselk(order: Any, x: Any) -> Any:
+    """At large orders, where mpmath's series stall: ½∫ exp(νt − x cosh t) dt by the trapezoidal rule."""
+    if abs(order) < 100 or x <= 0:
+        return _mp.besselk(order, x)
+    bend = _mp.hypot(order, x)
+    with _mp.extraprec(30 + _mp.mag(bend)):
+        peak, strip = _mp.asinh(order / x), min(1, _mp.sqrt(_mp.prec / bend))
+        step = 2 * _mp.pi * strip / (_mp.prec + bend * strip**2)  # the rule's error is below exp(−prec)
+        total = _mp.exp(order * peak - x * _mp.cosh(peak))
+        for way in (step, -step):
+            t, term = peak, total
+            while term > _mp.eps * total:
+                t += way
+                total += (term := _mp.exp(order * t - x * _mp.cosh(t)))
+        return total * step / 2
 
 
 def _height(body: Body, x: Any) -> Any:
