@@ -86,7 +86,7 @@ class _Induced(Manifold):
         return self.setting.integral(self.divergence.normalizer, what="the escort mass Z")
 
     def derive_metric(self) -> Components:
-        plain = self.setting.moments(-self._slope(P, R) * P**2, 2, f"the metric of the {self.name}")
+        plain = self.setting.moments(-self._slope(P, R) * P**2, 2, f"the metric of the {self.name}", shape=P)
         mass = self._mass()
         conditions = self.setting.conditions(plain, mass)
         return Components(self.chart, 2, lambda *index: plain[index] / mass.element, symmetric, conditions)
@@ -94,11 +94,8 @@ class _Induced(Manifold):
     def derive_cubic(self) -> Components:
         setting, normalizer, mass = self.setting, self.divergence.normalizer, self._mass()
         weight = (self._slope(P, R, P) - self._slope(P, R, R)) * P**3
-        plain = setting.moments(weight, 3, f"the cubic form of the {self.name}")
-        if not setting.family.is_smooth and not setting.field.convert(setting.own(weight)):
-            # A weight that is zero hides the term of a moving edge, which is absent only if this converges.
-            edge = setting.moments(self._slope(P, R) * P**2, 3, f"the cubic form of the {self.name}")
-            plain = edge.map(lambda _: setting.field.zero)
+        shape = self._slope(P, R) * P**2
+        plain = setting.moments(weight, 3, f"the cubic form of the {self.name}", shape=shape)
         rate = sympy.S.Zero if normalizer is None else P * differentiate(normalizer, P)
         slopes = [setting.integral(rate, score, what="the slope of Z") for score in setting.family.scores]
         shift = with_metric(self.g, [slope.element for slope in slopes])
@@ -148,7 +145,7 @@ class _Members(Pair):
         for k, exponent in enumerate((b, a)):
             if not self.field.signs.is_positive(exponent):
                 conditions += self._covered(k, exponent)
-        space = self._shared_space()
+        space = self.shared_space()
         value = Value(self.field.zero) if space is None else self.integrate(space, *factors)
         return Value(value.element, (*value.conditions, *conditions))
 

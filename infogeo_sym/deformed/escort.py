@@ -141,11 +141,17 @@ class EscortManifold(Manifold):
         self._weights = deformation.weight(order, scores=2), deformation.weight(order + 1, scores=3)
         self.name = f"{family.name or 'Family'}, escort of order {order} under {deformation}"
 
+    def _moments(self, rank: int, name: str) -> Components:
+        q = self.deformation.exponent
+        shape = None if q is None else P ** sympy.expand((self.order - 2) * (q - 1) + 1)
+        what = f"the escort {name} of order {self.order}"
+        return self.setting.moments(self._weights[rank - 2], rank, what, shape=shape)
+
     def derive_metric(self) -> Components:
-        return self.setting.moments(self._weights[0], 2, f"the escort metric of order {self.order}")
+        return self._moments(2, "metric")
 
     def derive_cubic(self) -> Components:
-        return self.setting.moments(self._weights[1], 3, f"the escort cubic form of order {self.order}")
+        return self._moments(3, "cubic form")
 
     def metric(self) -> Tensor:
         """g^(m)_ij."""

@@ -174,8 +174,13 @@ class Setting:
             raise DivergenceError(f"{what} does not exist: {error}; {_WAY_OUT}") from None
         return value
 
-    def moments(self, weight: Expr, rank: int, what: str) -> Components:
-        """∫ weight(p) ∂_i l ∂_j l ..., with `rank` scores."""
+    def moments(self, weight: Expr, rank: int, what: str, *, shape: Expr | None = None) -> Components:
+        """∫ weight(p) ∂_i l ∂_j l ..., with `rank` scores. `shape` is the weight without its constant factor.
+
+        A factor of zero hides the term of a moving edge, which is absent only if the shape's integral exists.
+        """
+        if shape is not None and not self.field.convert(self.own(weight)) and not self.family.is_smooth:
+            return self.moments(shape, rank, what).map(lambda _: self.field.zero)
         scores = self.family.scores
         values = {
             index: self.integral(weight, *(scores[i] for i in index), what=what, check=len(set(index)) == 1)

@@ -112,3 +112,17 @@ def test_the_cut_off_of_a_users_chi():
 def test_bad_deformations_are_refused(make, error, words):
     with pytest.raises(error, match=words):
         make()
+
+
+def test_limits_and_series_at_the_neutral_parameter():
+    assert sympy.limit(log_q(x, q), q, 1) == sympy.limit(log_kappa(x, q), q, 0) == sympy.log(x)
+    assert sympy.limit(exp_q(x, q), q, 1) == sympy.limit(exp_kappa(x, q), q, 0) == sympy.exp(x)
+    for function, neutral in ((log_q, 1), (exp_q, 1), (log_kappa, 0), (exp_kappa, 0)):
+        near = neutral + Rational(1, 1000)
+        series = function(2, q).series(q, neutral, 3).removeO()
+        assert abs((series.subs(q, near) - function(2, near)).evalf(20)) < 1e-7
+
+
+def test_nan_is_not_taken_for_a_point_beyond_the_cut_off():
+    values = sympy.lambdify((x, q), exp_q(x, q), "numpy")(np.array([np.nan, -5, 1]), 0.5)
+    assert values == pytest.approx([np.nan, 0, 2.25], nan_ok=True)

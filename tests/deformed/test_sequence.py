@@ -177,3 +177,10 @@ def test_the_first_member_has_the_ordinary_means_as_dual_coordinates(family, def
     slope = sympy.Matrix([dual.psi.expr]).jacobian(first.coordinates)
     assert ig.verify(theta.T * eta, first.metric(), on=first)
     assert ig.verify(list(slope), list(sympy.Matrix([dual.eta.tolist()]) * theta), on=first)
+
+
+def test_a_zero_factor_does_not_hide_the_term_of_a_moving_edge():
+    with pytest.raises(ig.DivergenceError):  # with C = 0 this dually flat manifold would be curved
+        ig.catalog.q_normal(q=0).escort(1, ig.Tsallis(0)).cubic()
+    with pytest.raises(ig.DivergenceError):
+        ig.Tsallis(0).fisher_structure(ig.catalog.q_normal(q=0)).metric()
