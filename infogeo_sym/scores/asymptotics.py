@@ -185,10 +185,24 @@ class Growth:
             return element, self.field.zero
         if element not in self._leads:
             first = self.field.members(element.support)[0]
-            self._leads[element] = (
-                self._generator(first) if first.element == element else self._largest(self._terms(element))
-            )
+            self._leads[element] = self._generator(first) if first.element == element else self._sum(element)
         return self._leads[element]
+
+    def _sum(self, element: Element) -> Lead:
+        """The lead of a sum. Two terms that cancel, as in 1 − exp(−1/t), are u − v ~ v·log(u/v)."""
+        try:
+            return self._largest(self._terms(element))
+        except _Cancellation:
+            field = self.field
+            if (expanded := self._expanded(element)) != element:
+                return self.lead(expanded)
+            terms = element.top().collect(field.dependents(self.symbol)).items()
+            if len(terms) != 2 or any(g.kind == "remainder" for g in field.members(element.support)):
+                raise
+            u, v = (field.monomial(key) * c for key, c in terms)
+            if not field.signs.is_positive(ratio := -u / v) or ratio.support == self.t.support:
+                raise
+            return self.lead(-v * powers.log(ratio) / element.bottom())
 
     def _generator(self, generator: Generator) -> Lead:
         one = self.field.one
@@ -237,11 +251,17 @@ class Growth:
     def _special(self, expr: sympy.Expr) -> Lead:
         field, kind = self.field, expr.func
         refusal = UndecidedLimit(f"the growth of {kind.__name__} is not known")
+        if kind is sympy.asinh:
+            z = field.convert(expr.args[0])
+            if not isinstance(end := self._signed_limit(z), Element):
+                return self.lead(powers.log(2 * z * end) * end)
         if kind not in _SMOOTH or any(arg.has(self.symbol) for arg in expr.args[:-1]):
             raise refusal
         z = field.convert(expr.args[-1])
         end, root_pi = self._signed_limit(z), field.convert(sympy.sqrt(sympy.pi))
         if isinstance(end, Element):
+            if kind is sympy.besseli and not end and (n := expr.args[0]).is_Integer:
+                return self.lead((z / 2) ** int(abs(n)) / int(sympy.factorial(abs(n))))
             if kind not in _ENTIRE and not field.signs.is_positive(end):
                 raise refusal
             u = sympy.Dummy("u", real=True)
@@ -273,5 +293,5 @@ class Growth:
         return laws[kind]
 
 
-_ENTIRE = (sympy.erf, sympy.erfc, sympy.atan, sympy.sin, sympy.cos)  # smooth on the whole line
+_ENTIRE = (sympy.asinh, sympy.erf, sympy.erfc, sympy.atan, sympy.sin, sympy.cos)  # smooth on the whole line
 _SMOOTH = (*_ENTIRE, sympy.gamma, sympy.polygamma, sympy.besseli, sympy.besselk)

@@ -10,8 +10,12 @@ import numpy as np
 from sympy import Symbol
 
 from infogeo_sym.algebra import balls
+from infogeo_sym.algebra.calculus import replace_symbols
 from infogeo_sym.algebra.domain import Point, Range
-from infogeo_sym.errors import DomainError, InputError
+from infogeo_sym.algebra.field import Field
+from infogeo_sym.algebra.lock import exclusive
+from infogeo_sym.errors import DomainError, InputError, UnsupportedError
+from infogeo_sym.families.family import Family
 
 Array = np.ndarray[Any, Any]
 
@@ -98,6 +102,29 @@ def refuse_outside(outside: Array, columns: Array, space: Mapping[Symbol, Range]
             "drop those, or choose another family",
             index=int(bad[0]),
         )
+
+
+@exclusive
+def off_the_ends(columns: Array, family: Family, constants: Point) -> Array:
+    """The observations, with any at a harmless end, such as the exponential's 0, moved just inside it."""
+    columns = columns.copy()
+    for (x, extent), column in zip(family.space.items(), columns, strict=True):
+        for end, side in ((extent.low, 1), (extent.high, -1)):
+            if end is None or extent.integer or not end.free_symbols <= constants.keys():
+                continue
+            edge = float(balls.evaluate([end], constants, 17)[0])
+            if (there := column == edge).any() and _is_harmless(family, {x: end}):
+                column[there] += side * max(4 * np.spacing(abs(edge)), 1e-200)
+    return columns
+
+
+def _is_harmless(family: Family, end: Point) -> bool:
+    """Whether the density is finite and positive at an end, at every point of the family."""
+    field = Field(family.chart.domain)
+    try:
+        return field.signs.is_positive(field.convert(replace_symbols(family.density, end)))
+    except (DomainError, UnsupportedError):  # the formula has no value there
+        return False
 
 
 def check_ranges(columns: Array, space: Mapping[Symbol, Range], constants: Point) -> None:

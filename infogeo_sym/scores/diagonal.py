@@ -22,6 +22,7 @@ from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError, InputError, UnsupportedError
 from infogeo_sym.expectation.integrator import Integrator, Value, strongest
 from infogeo_sym.families.family import Family
+from infogeo_sym.families.information import divergence_everywhere
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, Index, Symmetry, symmetric
 from infogeo_sym.scores.functional import (
@@ -57,6 +58,7 @@ class Moments:
         self.field = self.chart.field
         self._integrator = Integrator(self.field, family.space, family.coordinates)
         self._values: dict[tuple[Expr, Index], Value] = {}
+        self._tried: set[Expr] = set()  # kernels seen to converge: one quadrature each, as that is slow
         self._conditions: list[sympy.Basic] = []
 
     def adopt(self, formula: Expr) -> Expr:
@@ -83,10 +85,19 @@ class Moments:
         factors = (*factors_of(piece, family.density, family.density), *(family.scores[i] for i in axes))
         try:
             found = self._integrator.integrate(*factors)
+            if not found.is_closed and len(axes) in (0, 2) and piece.integrand not in self._tried:
+                if cause := divergence_everywhere(family, self._bounded(found)):
+                    raise cause
+                self._tried.add(piece.integrand)
         except DivergenceError as error:
             shown = "".join(f"·s_{family.coordinates[i]}" for i in axes)
             raise DivergenceError(f"⟨{piece.integrand}{shown}⟩ is infinite on this family: {error}") from None
         return Value(found.element, (*family.mass.conditions, *found.conditions))
+
+    def _bounded(self, value: Value) -> Value:
+        """The value with the ranges of the functional's parameters among its conditions."""
+        own = self.chart.domain.restricted((*self.chart.coordinates, *self.chart.constants, *self.extras))
+        return Value(value.element, (*value.conditions, *own.conditions))
 
     def pointwise(self, kernel: Expr, axes: Iterable[int] = ()) -> Expr:
         """kernel · ∏ s_i, as a formula in the sample variables."""
@@ -168,6 +179,10 @@ class Diagonal:
         """C_ijk = ∂_i ∂_j ∂′_k D − ∂′_i ∂′_j ∂_k D."""
 
         def component(i: int, j: int, k: int) -> Element:
+            if not self.moments.family.is_smooth:
+                # A coefficient of zero hides the term of a moving edge, which is absent only if these exist.
+                for kernel in self._moving([(F, i), (G, j)]).values():
+                    self.moments(kernel, (i, j, k))
             return self.variation((F, i), (F, j), (G, k)) - self.variation((G, i), (G, j), (F, k))
 
         return self.moments.table(3, component, symmetric, self.metric)

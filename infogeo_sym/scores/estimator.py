@@ -5,12 +5,14 @@ from __future__ import annotations
 import sympy
 from sympy import Expr, Symbol
 
+from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import differentiate, replace_symbols
+from infogeo_sym.algebra.domain import describe
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import decide_zero
-from infogeo_sym.errors import StructureError
+from infogeo_sym.errors import DivergenceError, SingularMetricError, StructureError
 from infogeo_sym.geometry import formulas
 from infogeo_sym.geometry.components import Components, Index, symmetric, unsymmetric
 from infogeo_sym.geometry.constructors import Given
@@ -70,7 +72,18 @@ class Estimator(Diagonal):
                     f"the score is not stationary in {self.moments.chart.coordinates[i]} at the true model, "
                     "so it is not proper and its estimator is not consistent; correct its formula"
                 )
-        return Given(parcels.invertible(metric)).g_inverse
+        try:
+            return Given(parcels.invertible(metric)).g_inverse
+        except SingularMetricError:
+            # Open integrals that diverge wherever they are tried look like zeros to the inversion.
+            point = self.moments.chart.domain.extended({}, metric.conditions).reference
+            try:
+                next(balls.enclosures([metric[i, i].expr for i in metric.chart.axes], point, 40))
+            except DivergenceError as error:
+                raise DivergenceError(
+                    f"the score's metric is infinite on this family, as at {describe(point)}: {error}"
+                ) from None
+            raise
 
     @cached
     def estimating_function(self) -> Components:
@@ -129,7 +142,10 @@ def estimating_equations(moments: Moments, formula: Expr) -> list[sympy.Eq]:
     values = {slot: slot_value(t) for slot, t in integrands.items() if slot in used}
     sides = [
         sympy.Add(
-            *(replace_symbols(slopes[slot], values) * slot_value(t, i) for slot, t in integrands.items())
+            *(
+                sympy.powsimp(replace_symbols(slopes[slot], values) * slot_value(t, i), combine="exp")
+                for slot, t in integrands.items()
+            )
         )
         for i in moments.chart.axes
     ]

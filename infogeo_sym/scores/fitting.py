@@ -18,7 +18,7 @@ from sympy.core.function import AppliedUndef
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import switches
 from infogeo_sym.algebra.domain import Point
-from infogeo_sym.errors import ConvergenceError, InputError
+from infogeo_sym.errors import ConvergenceError, InfiniteInformationError, InputError
 from infogeo_sym.families.family import Family
 from infogeo_sym.scores import data as observations
 from infogeo_sym.scores.data import Array, Sample
@@ -34,8 +34,10 @@ if TYPE_CHECKING:
 PILOT = 3000  # observations on which the start is found
 SHARES = (0.5, 0.75, 0.95, 1.0)  # a larger part is tried when ties leave a smaller one without an MLE
 REACH = 6.0  # a point is explained if its log-density is within this of the median: 3.5σ for a normal
+FEW = 20  # the reach grows by FEW/n, as the central half of a few points can be far too narrow
 ROUGH, COARSE = 0.02, 0.3  # lengths of the last step toward a start
 ROUGH_STEPS = 80
+SPIKE = 0.01  # a change of the log-density from one float to the next
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +101,7 @@ def fit(score: Score, family: Family, data: Any, constants: Any, start: Any) -> 
     fixed = _numbers(constants, family.constants, "constants")
     family.parameter_domain.check(fixed)
     columns = observations.read_columns(data, list(family.sample))
+    columns = observations.off_the_ends(columns, family, fixed)
     observations.check_ranges(columns, family.space, fixed)
     count = columns.shape[1]
     if columns.size < family.dimension or count < 2:
@@ -113,7 +116,7 @@ def fit(score: Score, family: Family, data: Any, constants: Any, start: Any) -> 
     guesses = _guesses(family, fixed)
     _check_support(problem, guesses, columns)
     if start is None:
-        starts = _starts(replace(pilot, objective=_LIKELIHOOD.objective(family)), guesses)
+        starts = _starts(_by_likelihood(pilot), guesses)
     else:
         point = _numbers(start.estimate if isinstance(start, Fit) else start, family.coordinates, "start")
         family.parameter_domain.check(point | fixed)
@@ -127,7 +130,16 @@ def fit(score: Score, family: Family, data: Any, constants: Any, start: Any) -> 
     raise failure or problem.failure(guesses[0], "no start was found")
 
 
+def _by_likelihood(problem: Problem) -> Problem:
+    """The MLE's problem on the same data; the problem itself if there is no Fisher metric to step by."""
+    try:
+        return replace(problem, objective=_LIKELIHOOD.objective(problem.objective.family))
+    except InfiniteInformationError:
+        return problem
+
+
 def _finish(problem: Problem, pilot: Problem, state: State, count: int) -> Fit:
+    _refuse_spike(pilot, state.theta)
     if pilot.sample is not problem.sample:
         state = descend(problem, state.theta, hessian=pilot.hessian(state, pilot.frame(state.theta)))
     frame = problem.frame(state.theta)
@@ -139,6 +151,19 @@ def _finish(problem: Problem, pilot: Problem, state: State, count: int) -> Fit:
     for array in (state.theta, covariance):
         array.flags.writeable = False
     return Fit(names, state.theta, covariance, float(state.value), count)
+
+
+def _refuse_spike(problem: Problem, theta: Array) -> None:
+    """A density that tells an observation from the next float has closed on it, as on ties at an end."""
+    if not any(extent.integer for extent in problem.objective.family.space.values()):
+        columns = problem.sample.columns
+        here, beside = (
+            problem.objective.log_density(theta, problem.constants, x)
+            for x in (columns, columns + np.spacing(columns))
+        )
+        top = np.nanargmax(here)
+        if np.isfinite(beside[top]) and abs(beside[top] - here[top]) > SPIKE:
+            raise problem.failure(theta, "the density closed on one value")
 
 
 def _guesses(family: Family, fixed: Mapping[Any, Any]) -> list[Array]:
@@ -171,18 +196,19 @@ def _starts(likelihood: Problem, guesses: list[Array]) -> Iterator[Array]:
     gaps = np.abs(sample.columns - centres[:, None])
     scales = np.array([next((q for s in SHARES if (q := sample.quantile(gap, s))), 1.0) for gap in gaps])
     distance = np.max(gaps / scales[:, None], axis=0)
+    reach = REACH * (1 + FEW / sample.counts.sum()) + len(centres) - 1
     for share in SHARES:
         core = replace(
             likelihood, sample=sample.where(distance <= sample.quantile(distance, share) * (1 + 1e-9))
         )
         theta = _best_guess(core, guesses, centres, scales)
         # Half of the data has short tails, so its MLE may lie at an edge; a few steps will do to widen from.
-        theta, settled = _rough_fit(core, theta)
+        theta, settled = _rough_fit(core, theta) if share == 1 else (_short_of_the_edge(core, theta), False)
         for _ in range(2 if share < 1 else 0):
             level = np.nan_to_num(
                 likelihood.objective.log_density(theta, core.constants, sample.columns), nan=-np.inf
             )
-            kept = sample.where(level >= sample.quantile(level, 0.5) - REACH - len(centres) + 1)
+            kept = sample.where(level >= sample.quantile(level, 0.5) - reach)
             theta, settled = _rough_fit(replace(core, sample=kept), theta)
         if settled or share == 1:
             yield theta

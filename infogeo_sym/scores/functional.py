@@ -50,6 +50,14 @@ class Piece:
     def integrand(self) -> Expr:
         return Mul(*(base**power for base, power in zip(LOCAL, self.exponents, strict=True)), self.rest)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the rest is a product of logarithms."""
+        logs = [1, *map(sympy.log, LOCAL)]
+        return all(
+            base in logs and n.is_Integer for base, n in (e.as_base_exp() for e in Mul.make_args(self.rest))
+        )
+
 
 def _piece(term: Expr) -> Piece:
     coefficient, rest, exponents = [], [], dict.fromkeys(LOCAL, S.Zero)
@@ -70,7 +78,6 @@ def pieces(integrand: Expr) -> tuple[Piece, ...]:
 
     Any other integrand stays whole, since its terms may diverge alone, as in exp(f) − 1.
     """
-    logs = [1, *map(sympy.log, LOCAL)]
     gathered: dict[tuple[tuple[Expr, ...], Expr], Expr] = {}
     for term in Add.make_args(sympy.expand(integrand, force=True)):
         piece = _piece(term)
@@ -78,12 +85,7 @@ def pieces(integrand: Expr) -> tuple[Piece, ...]:
         gathered[key] = gathered.get(key, S.Zero) + piece.coefficient
     tidy = ((key, sympy.factor(c)) for key, c in gathered.items())
     found = tuple(Piece(c, *key) for key, c in tidy if c != 0)
-    plain = all(
-        part.as_base_exp()[0] in logs and part.as_base_exp()[1].is_Integer
-        for piece in found
-        for part in Mul.make_args(piece.rest)
-    )
-    if len(found) < 2 or (plain and not any(Add(*piece.exponents[:2]).is_nonpositive for piece in found)):
+    if len(found) < 2 or all(p.is_plain and not Add(*p.exponents[:2]).is_nonpositive for p in found):
         return found
     return (_piece(integrand),)
 

@@ -16,14 +16,20 @@ from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import exclusive
 from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import trial_points
-from infogeo_sym.errors import DivergenceError, DomainError, InputError, NegativeDensityError
+from infogeo_sym.errors import (
+    DivergenceError,
+    DomainError,
+    InputError,
+    NegativeDensityError,
+    UnsupportedError,
+)
 from infogeo_sym.expectation.integrator import Integrator, strongest
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.scores.functional import F, G, Piece, adopted, evaluated, joined, mapped, pieces
 from infogeo_sym.syntax import reading
-from infogeo_sym.syntax.declarations import declare
+from infogeo_sym.syntax.declarations import declare, symbol_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +53,8 @@ class Measure:
     __rmul__ = __mul__
 
     def __add__(self, other: Measure) -> Measure:
-        first, second, domain = _aligned(self, _as_measure(other, None))
-        return Measure(first + second, self.space, domain)
+        first, second, space, domain = _aligned(self, _as_measure(other, None))
+        return Measure(first + second, space, domain)
 
     def __repr__(self) -> str:
         return f"<Measure {self.density} on {', '.join(f'{x} in {r}' for x, r in self.space.items())}>"
@@ -164,19 +170,47 @@ def _strangers(value: Any, sample: Mapping[Any, Any]) -> list[Symbol]:
     return [s for s in symbols_of(entry(value, {})) if s.name not in names]
 
 
-def _aligned(first: Measure, second: Measure) -> tuple[Expr, Expr, Domain]:
-    """Both densities in the first's sample variables, and their joint domain."""
+def _aligned(first: Measure, second: Measure) -> tuple[Expr, Expr, dict[Symbol, Range], Domain]:
+    """Both densities in the first's sample variables, a space that holds both, and their joint domain."""
+    if [r.integer for r in first.space.values()] != [r.integer for r in second.space.values()]:
+        raise InputError(
+            f"{first} and {second} need the same number of sample variables, each discrete in both or "
+            "continuous in both"
+        )
     names = reading.names_of(first.domain.symbols)
     same = {s: names[s.name] for s in second.domain.symbols if s.name in names}
     same |= dict(zip(second.space, first.space, strict=False))
-    if list(first.space.values()) != [r.map(lambda end: end.xreplace(same)) for r in second.space.values()]:
-        raise InputError(
-            f"{first} and {second} need the same sample space; extend one by zero with Piecewise"
-        )
+    theirs = {same[x]: r.map(lambda end: end.xreplace(same)) for x, r in second.space.items()}
+    space = {x: _hull(extent, theirs[x]) for x, extent in first.space.items()}
     domain = joined(first.domain, second.domain.renamed(same))
     if clash := {x.name for x in first.space} & {s.name for s in domain.symbols}:
         raise InputError(f"{min(clash)} is both a sample variable and a parameter; rename one")
-    return first.density, replace_symbols(second.density, same), domain
+    f, g = first.density, replace_symbols(second.density, same)
+    # A symbol that is positive by assumption would settle the very condition that cuts its density off.
+    wider = {x: x if r == first.space[x] else symbol_for(x.name, r) for x, r in space.items()}
+    f, g = (_by_zero(density, own, space, wider) for density, own in ((f, first.space), (g, theirs)))
+    return f, g, {wider[x]: r.map(lambda end: end.xreplace(wider)) for x, r in space.items()}, domain
+
+
+def _hull(first: Range, second: Range) -> Range:
+    """A range that holds both. Ends in an unknown order give way to an infinite one."""
+
+    def outer(a: Expr | None, b: Expr | None, pick: Any) -> Expr | None:
+        if a is None or b is None or not (a - b).is_Rational:
+            return None
+        return b + pick(a - b, 0)
+
+    low, high = outer(first.low, second.low, min), outer(first.high, second.high, max)
+    return first if first == second else (Range.integers if first.integer else Range)(low, high)
+
+
+def _by_zero(
+    density: Expr, own: Mapping[Symbol, Range], space: Mapping[Symbol, Range], names: Mapping[Symbol, Symbol]
+) -> Expr:
+    """The density on a wider space with new `names` for its variables; it is zero beyond its own."""
+    inside = [c for x, extent in own.items() for c in extent.conditions(x) if c not in space[x].conditions(x)]
+    density, when = replace_symbols(density, names), sympy.And(*(c.xreplace(names) for c in inside))
+    return sympy.Piecewise((density, when), (0, True))
 
 
 def factors_of(piece: Piece, f: Expr, g: Expr) -> list[Expr]:
@@ -199,13 +233,13 @@ def value(formula: Expr, equal: Expr, own: Domain, pair: tuple[Any, Any], on: An
     """A functional with parameters on `own`, at two measures or points of `on`; `equal` if they are."""
     first, second = pair
     one, other = _as_measure(first, on), _as_measure(second, on)
-    f, g, host = _aligned(one, other)
+    f, g, space, host = _aligned(one, other)
     if clash := {x.name for x in one.space} & {s.name for s in own.symbols}:
         raise InputError(f"{min(clash)} is a sample variable here; choose another name in the score")
     formula, domain = adopted(mapped(equal if f == g else formula), own, host)
-    chart = Chart(host.symbols, domain.symbols[len(host.symbols) :], domain.extended(one.space))
+    chart = Chart(host.symbols, domain.symbols[len(host.symbols) :], domain.extended(space))
     field = chart.field
-    integrator, conditions = Integrator(field, one.space), list[sympy.Basic]()
+    integrator, conditions = Integrator(field, space), list[sympy.Basic]()
 
     def integrate(integrand: Expr) -> Element:
         if (integrand == F and one.normalised) or (integrand == G and other.normalised):
@@ -214,6 +248,11 @@ def value(formula: Expr, equal: Expr, own: Domain, pair: tuple[Any, Any], on: An
         try:
             found = integrator.integrate(*factors_of(piece, f, g))
         except (DivergenceError, DomainError) as error:
+            if isinstance(error, DomainError) and not piece.is_plain:
+                raise UnsupportedError(
+                    f"⟨{integrand}⟩ has no value as written where a density is zero; write it in powers and "
+                    "logarithms of f and g, or restrict both to where they are positive"
+                ) from None
             raise DivergenceError(f"⟨{integrand}⟩ has no finite value: {error}") from None
         conditions.extend(found.conditions)
         return found.element * field.convert(piece.coefficient)

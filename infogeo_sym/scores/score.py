@@ -13,6 +13,7 @@ from infogeo_sym.algebra.domain import Domain
 from infogeo_sym.algebra.lock import cached, exclusive
 from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.errors import InputError, StructureError
+from infogeo_sym.expectation.integrator import strongest
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, needs
@@ -157,7 +158,9 @@ class Score(Divergence):
             found = Components(
                 chart, found.rank, lambda *i: move(source[i]), found.symmetry, found.conditions
             )
-        return Tensor(found, label, variance)
+        conditions = strongest(found.chart.field, found.conditions)
+        tidy = Components(found.chart, found.rank, lambda *i: found[i], found.symmetry, conditions)
+        return Tensor(tidy, label, variance)
 
     @exclusive
     def estimating_equations(self, family: Family) -> list[sympy.Eq]:

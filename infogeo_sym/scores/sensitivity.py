@@ -73,7 +73,7 @@ def sensitivity(tails: Tails, component: Any) -> Sensitivity:
                 doubt = f"as {x} → {end}, the limit is infinite unless {found.direction.expr} = 0"
         ends.append((values, end))
     if doubt is not None:
-        raise UndecidedLimit(f"{doubt}; fix the symbols with `at`, or narrow them with `where`")
+        raise tails.undecided(doubt)
     if (places := _critical_points(tails, elements)) is not None:
         inner = [([*map(field.substitution({x: place}), elements)], place.expr) for place in places]
         return _largest(tails, inner + ends)

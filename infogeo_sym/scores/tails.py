@@ -59,6 +59,11 @@ class Tails:
         move = influence.chart.field.substitution(values, self.field)
         return [move(influence[(i,)]) for i in influence.chart.axes]
 
+    def undecided(self, why: str) -> UndecidedLimit:
+        if self.domain.symbols:
+            return UndecidedLimit(f"{why}; fix the symbols with `at`, or narrow them with `where`")
+        return UndecidedLimit(f"{why}; evaluate `influence` near that end, or plot it")
+
     def toward(self, side: int) -> Path:
         """The path to the lower or the upper end of a space of one variable."""
         ((x, extent),) = self.space.items()
@@ -95,7 +100,7 @@ class Tails:
         try:
             rows = [[self.along(element, path).expr for element in self.elements] for path in paths]
         except UndecidedLimit as error:
-            raise UndecidedLimit(f"{error}; fix the symbols with `at`, or narrow them with `where`") from None
+            raise self.undecided(str(error)) from None
         if any(row != rows[0] for row in rows) or any(
             isinstance(s, sympy.Dummy) for e in rows[0] for s in e.free_symbols
         ):

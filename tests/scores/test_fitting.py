@@ -73,6 +73,29 @@ def test_other_families_ignore_far_outliers(family, name, truth, draw):
     assert SCORE.fit(family(name), data).values == pytest.approx(truth, rel=0.1)
 
 
+def test_a_small_sample_ends_where_a_start_from_its_clean_part_does(family):
+    for seed in range(50, 60):
+        data = contaminated(10, seed)
+        informed = SCORE.fit(family("normal"), data, start=[data[:8].mean(), data[:8].std()])
+        assert SCORE.fit(family("normal"), data).values == pytest.approx(informed.values)
+
+
+def test_observations_may_lie_at_an_end_where_the_density_is_positive(family):
+    data = [0, 1, 2, 0.5, 3]
+    assert ig.KullbackLeibler().fit(family("exponential"), data)["b"] == pytest.approx(1 / np.mean(data))
+    with pytest.raises(ig.DomainError, match="observation 0"):
+        SCORE.fit(family("gamma"), data)
+    with pytest.raises(ig.ConvergenceError, match="closed on one value"):
+        SCORE.fit(ig.catalog.pareto(), [1, 1, 2, 1.5, 3, 99], constants={"xm": 1})
+
+
+def test_a_family_with_infinite_fisher_information():
+    arch = "Piecewise((3*(1 - ((x - m)/s)**2)/(4*s), abs(x - m) < s), (0, True))"
+    model = ig.from_density(arch, {"x": "R"}, {"m": "R", "s": "(0, oo)"})
+    data = np.concatenate([np.random.default_rng(0).beta(2, 2, 2000) * 2 - 1, [30] * 200])
+    assert ig.GammaScore(1).fit(model, data).values == pytest.approx([0, 1], abs=0.06)
+
+
 def test_several_variables_by_name():
     model = ig.from_density(
         "b*exp(-b*y - (x - m)**2/2)/sqrt(2*pi)", {"x": "R", "y": "(0, oo)"}, {"m": "R", "b": "(0, oo)"}

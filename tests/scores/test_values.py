@@ -2,6 +2,7 @@
 
 import pickle
 
+import mpmath
 import numpy as np
 import pytest
 import sympy
@@ -159,10 +160,33 @@ def test_members_must_lie_in_the_family_and_share_a_space(family):
     score = ig.DensityPower(1)
     with pytest.raises(ig.DomainError, match="outside its range"):
         score((0, 1), (0, -1), on=family("normal"))
-    with pytest.raises(ig.InputError, match="same sample space"):
-        score(family("normal"), family("gamma"))
+    with pytest.raises(ig.InputError, match="discrete in both"):
+        score(family("normal"), family("poisson"))
     with pytest.raises(ig.DivergenceError):
         score.entropy(("1/3", 1), on=family("gamma"))
+
+
+def test_a_measure_is_zero_beyond_its_own_space(family):
+    p, q = ig.scores.member(family("exponential"), [1]), ig.scores.member(family("normal"), [0, 1])
+    square = mpmath.quad(lambda x: (mpmath.exp(-x) * (x > 0) - mpmath.npdf(x)) ** 2, [-40, 0, 40])
+    for pair in ((p, q), (q, p)):
+        assert ig.DensityPower(1).divergence(*pair).evalf({}) == pytest.approx(square)
+    assert ig.KullbackLeibler().divergence(p, q).evalf({}) == pytest.approx(mpmath.log(2 * mpmath.pi) / 2)
+    with pytest.raises(ig.DivergenceError):
+        ig.KullbackLeibler().divergence(q, p)
+
+
+def test_a_moving_edge():
+    ramp = ig.from_density("2*(b - x)/b**2", {"x": "(0, b)"}, {"b": "(0, oo)"})
+    square = mpmath.quad(lambda x: (max(2 - 2 * x, 0) - (1 - x / 2)) ** 2, [0, 1, 2])
+    assert ig.DensityPower("c").divergence([1], [2], on=ramp).evalf({"c": 1}) == pytest.approx(square)
+    with pytest.raises(ig.DivergenceError):  # ∫(p − q)² has a term in |b − b′|³
+        ig.DensityPower(1).geometry(ramp).cubic()
+
+
+def test_an_open_integral_that_diverges_is_named():
+    with pytest.raises(ig.DivergenceError, match="infinite on this family"):
+        ig.DensityPower("c").influence(ig.catalog.log_cauchy())
 
 
 def test_long_vectors_of_floats():
