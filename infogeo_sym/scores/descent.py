@@ -52,7 +52,11 @@ class Problem:
         rows = []
         for direction in frame.T:
             step = max(width, resolution(state.theta, frame) * 100)
-            above, below = self.at(state.theta + step * direction), self.at(state.theta - step * direction)
+            for _ in range(1 if self.objective.is_smooth else 5):  # a wide probe may leave the domain
+                above, below = (self.at(state.theta + side * step * direction) for side in (1, -1))
+                if above is not None and below is not None:
+                    break
+                step /= 2
             if above is None or below is None:
                 raise self.failure(state.theta, "it ran to the edge of the parameters' domain")
             rows.append((above.gradient - below.gradient) / state.weight @ frame / (2 * step))

@@ -96,6 +96,11 @@ def test_a_family_with_infinite_fisher_information():
     assert ig.GammaScore(1).fit(model, data).values == pytest.approx([0, 1], abs=0.06)
 
 
+def test_a_kinked_family_near_the_edge_of_its_domain():
+    data = np.concatenate([stats.gennorm(1.5, 3, 2).rvs(800, random_state=2), np.full(200, 1e5)])
+    assert SCORE.fit(ig.catalog.generalized_normal(), data).values == pytest.approx([3, 2, 1.5], rel=0.1)
+
+
 def test_several_variables_by_name():
     model = ig.from_density(
         "b*exp(-b*y - (x - m)**2/2)/sqrt(2*pi)", {"x": "R", "y": "(0, oo)"}, {"m": "R", "b": "(0, oo)"}
