@@ -100,8 +100,13 @@ def _bessel_k(order: arb, z: arb, n: int = 0) -> arb:
 
 
 def erfc(z: arb) -> arb:
-    """Far out, Arb's own erfc gives only a bound."""
-    return (z * z).gamma_upper(0.5) / arb.pi().sqrt() if z > 1000 else z.erfc()
+    """Far out Arb's own gives only a bound, and the asymptotic series errs by less than its next term."""
+    if not z > 1000:
+        return z.erfc()
+    total, term = arb(0), arb(1)
+    for n in range(ctx.prec // 4 + 2):
+        total, term = total + term, -term * (2 * n + 1) / (2 * z * z)
+    return (total + arb(0, term.abs_upper())) * (-z * z).exp() / (z * arb.pi().sqrt())
 
 
 def _step(z: arb, at_zero: arb) -> arb:

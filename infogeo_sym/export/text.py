@@ -107,7 +107,9 @@ def _short(expr: sympy.Basic) -> str | None:
         queue += part.args
         if len(queue) > SHORT or (part.is_Rational and max(abs(part.p), part.q) > 10**SHORT):
             return None
-    text = _Plain().doprint(expr)
+    # SymPy would order the terms by their values, and so integrate.
+    numeric = any(isinstance(part, sympy.Integral | sympy.Sum) and not part.free_symbols for part in queue)
+    text = _Plain({"order": "none"} if numeric else {}).doprint(expr)
     return text if len(text) <= SHORT else None
 
 

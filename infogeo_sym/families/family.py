@@ -296,8 +296,8 @@ def from_density(
     >>> gamma = from_density(
     ...     "b**a * x**(a - 1) * exp(-b*x) / gamma(a)", {"x": "(0, oo)"}, {"a": "(0, oo)", "b": "(0, oo)"}
     ... )
-    >>> gamma.metric().expr
-    Matrix([[polygamma(1, a), -1/b], [-1/b, a/b**2]])
+    >>> gamma.metric().tolist()
+    [[polygamma(1, a), -1/b], [-1/b, a/b**2]]
     """
     declared = declare(parameters, constants, where, sample, given=(density,))
     if not declared.sample:
