@@ -14,6 +14,7 @@ from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.errors import InputError, UnsupportedError
 from infogeo_sym.expectation.regions import root
+from infogeo_sym.scores import parcels
 from infogeo_sym.scores.asymptotics import Infinite, UndecidedLimit
 from infogeo_sym.scores.tails import Tails
 
@@ -107,6 +108,8 @@ def _critical_points(tails: Tails, elements: list[Element]) -> list[Element] | N
         count = (span.high - span.low).integer if len(extent.ends) == 2 else None
         return [span.low + k for k in range(count + 1)] if count is not None and count < LISTED else None
     if switches(tails.estimator.moments.family.density):
+        return None
+    if sum(parcels.weight(e) ** 2 for e in elements) > parcels.TERMS:  # far too long to be a quadratic
         return None
     slope = elements[0].diff(x) if len(elements) == 1 else field.dot((e, e.diff(x)) for e in elements)
     places = []
