@@ -133,6 +133,8 @@ class Precise:
         def derivative(s: Any, z: Any) -> Any:
             if name == "zeta":  # at large s, differences would see only the first term
                 return _mp.zeta(s, z, n)
+            if name == "besselk" and z > 0:
+                return _besselk(s, z, n)
             return _mp.diff(lambda s: getattr(self, name)(s, z).middle, s, n)
 
         return self.apply(derivative, order, z)
@@ -175,20 +177,24 @@ class Precise:
         return total
 
 
-def _besselk(order: Any, x: Any) -> Any:
-    """At large orders, where mpmath's series stall: ½∫ exp(νt − x cosh t) dt by the trapezoidal rule."""
-    if abs(order) < 100 or x <= 0:
+def _besselk(order: Any, x: Any, n: int = 0) -> Any:
+    """∂ⁿK_ν(x)/∂νⁿ = ½∫ tⁿ exp(νt − x cosh t) dt by trapezoids; mpmath's series stall at large ν."""
+    if not n and (abs(order) < 100 or x <= 0):
         return _mp.besselk(order, x)
-    bend = _mp.hypot(order, x)
-    with _mp.extraprec(30 + _mp.mag(bend)):
+    if n % 2 and not order:
+        return _mp.zero
+    bend = _mp.hypot(order, x) + 1
+    with _mp.extraprec(30 + 8 * n + _mp.mag(bend) + (max(0, -_mp.mag(order)) if n % 2 else 0)):
         peak, strip = _mp.asinh(order / x), min(1, _mp.sqrt(_mp.prec / bend))
         step = 2 * _mp.pi * strip / (_mp.prec + bend * strip**2)  # the rule's error is below exp(−prec)
-        total = _mp.exp(order * peak - x * _mp.cosh(peak))
+        top = _mp.exp(order * peak - x * _mp.cosh(peak))
+        total = top * peak**n
         for way in (step, -step):
-            t, term = peak, total
-            while term > _mp.eps * total:
+            t, term = peak, top
+            while term > _mp.eps * top:
                 t += way
-                total += (term := _mp.exp(order * t - x * _mp.cosh(t)))
+                term = _mp.exp(order * t - x * _mp.cosh(t))
+                total += term * t**n
         return total * step / 2
 
 
