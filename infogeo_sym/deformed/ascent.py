@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -65,10 +66,25 @@ class _Sums:
     def __call__(self, exprs: tuple[Expr, ...], point: dict[Symbol, arb]) -> list[arb]:
         program: Program = balls.compiled(exprs)
         known, sums = self.fixed | point, [arb(0)] * len(exprs)
+        if not self.rows or not self.rows[0][0]:
+            count = sum(n for _, n in self.rows)
+            return [count * v for v in program([known[s] for s in program.symbols].copy)] if count else sums
+        # What is free of the last sample variable, such as every Γ of the parameters, is computed once.
+        *others, last = self.rows[0][0]
+        outer = [s for s in program.symbols if s != last]
+        program, prepared = _varying(exprs, (*outer, last)), {}
         for row, count in self.rows:
-            inputs = [row[s] if s in row else known[s] for s in program.symbols]
-            sums = [total + count * v for total, v in zip(sums, program(inputs.copy), strict=True)]
+            key = tuple(row[s].mid().man_exp() + row[s].rad().man_exp() for s in others)
+            if key not in prepared:
+                prepared[key] = program.along([row[s] if s in row else known[s] for s in outer].copy)
+            values = prepared[key](row[last].__pos__)
+            sums = [total + count * v for total, v in zip(sums, values, strict=True)]
         return sums
+
+
+@functools.lru_cache(maxsize=64)
+def _varying(exprs: tuple[Expr, ...], symbols: tuple[Symbol, ...]) -> Program:
+    return Program(exprs, symbols, varying=True)
 
 
 def _ball(value: Expr) -> arb:

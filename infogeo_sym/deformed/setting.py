@@ -24,6 +24,8 @@ from infogeo_sym.geometry.components import Components, symmetric
 from infogeo_sym.syntax import reading
 from infogeo_sym.syntax.declarations import read_range, symbol_for
 
+MOST_LISTED = 4  # outcomes over which an irrational weight is summed; each has its own denominator
+
 # The values of one density and of a second. Their indices are fixed, so that they survive pickling.
 P = sympy.Dummy("t", dummy_index=-61, positive=True)
 R = sympy.Dummy("r", dummy_index=-62, positive=True)
@@ -312,6 +314,12 @@ def _integrate(family: Family, weight: Element, factors: Sequence[Expr]) -> Valu
     field = weight.field
     rational = all(g.kind == "symbol" for g in field.members(weight.support & field.dependents(P)))
     straight = not any(log_derivative(density, x).has(*family.sample) for x in family.sample)
+    finite = [r for r in family.space.values() if r.integer and len(r.ends) == 2]
+    outcomes = sympy.Mul(*(r.high - r.low + 1 for r in finite))
+    if not rational and outcomes.is_Integer and outcomes > max(MOST_LISTED, family.dimension + 1):
+        return family.integrator.open(
+            density, replace_symbols((weight / variable).expr, {P: density}), *factors
+        )
     if rational or straight or switches(density) or any(r.integer for r in family.space.values()):
         return one(field.one, weight / variable)
     # A weight such as tanh(κ log p) closes only where log p is linear; trying elsewhere took seconds.
