@@ -97,7 +97,8 @@ def expression(expr: sympy.Basic) -> str:
 def head(formula: Formula, index: Index = ()) -> str:
     """A component's name, such as Gamma(alpha)[mu, mu, sigma]."""
     label = formula.label
-    text = printable(label.name) + ("" if label.order is None else f"({_Plain().doprint(label.order)})")
+    plain = "g_inverse" if (label.name, formula.variance) == ("g", "uu") else printable(label.name)
+    text = plain + ("" if label.order is None else f"({_Plain().doprint(label.order)})")
     return f"{text}[{', '.join(name(formula.coordinates[i].name) for i in index)}]" if index else text
 
 

@@ -46,7 +46,8 @@ class Clock:
         """s and ds/dt, by Newton's method from the nearest cut on the side of the nearer end."""
         total, late = self._done[-1], t > 0.5
         goal = total * np.clip(np.where(late, 1 - t, t), 0, 1)
-        k = np.where(late, *(np.searchsorted(sums, goal, "right") - 1 for sums in (self._left, self._done)))
+        from_end, from_start = (np.searchsorted(sums, goal, "right") - 1 for sums in (self._left, self._done))
+        k = np.where(late, from_end, from_start)
         rest = np.where(late, self._left[k] - goal, goal - self._done[k])
         s = cut = self._cuts[np.where(late, PANELS - k, k)]
         for _ in range(8):

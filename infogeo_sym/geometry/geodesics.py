@@ -108,6 +108,7 @@ def _solve(
     time: float,
     floor: Array,
     margin: Callable[[Array], float] = lambda _: 1.0,
+    is_far: Callable[[Array], bool] = lambda _: False,
 ) -> tuple[Any, str]:
     """Dormand and Prince's method: the solution as far as it got, and "finished", "failed" or "running"."""
     first = min(abs(time), 0.01 / max(np.abs(slope(0.0, state) * TOLERANCE / floor).max() * 1e-2, 1e-300))
@@ -126,6 +127,8 @@ def _solve(
                 break
             times.append(solver.t)
             pieces.append(piece)
+            if is_far(solver.y):
+                solver.status = "finished"
     return (integrate.OdeSolution(times, pieces) if pieces else None), solver.status
 
 
@@ -141,7 +144,9 @@ class _Shot:
         return self.start + state[..., :n], state[..., n:]
 
 
-def _shoot(flow: Flow, p: Array, velocity: Array, time: float, stop: bool) -> Geodesic:
+@quietly
+def shoot(flow: Flow, p: Array, velocity: Array, time: float, stop: bool, reach: Any = np.inf) -> Geodesic:
+    """The initial value problem. It ends early once a coordinate has moved further than `reach`."""
     start, n = flow.straighten(p), flow.dimension
     velocity = velocity / flow.place(start)[1]
     weights = flow.weights(start)
@@ -155,7 +160,14 @@ def _shoot(flow: Flow, p: Array, velocity: Array, time: float, stop: bool) -> Ge
     if not np.isfinite(slope(0.0, state := np.concatenate([np.zeros(n), velocity]))).all():
         raise InputError("the velocity is too large for floats; scale it down")
     floor = TOLERANCE / 100 * np.concatenate([min(speed * abs(time), 1) / weights, speed / weights])
-    solution, status = _solve(slope, state, time, floor, lambda state: flow.room(start + state[:n]))
+    solution, status = _solve(
+        slope,
+        state,
+        time,
+        floor,
+        lambda state: flow.room(start + state[:n]),
+        lambda state: bool((abs(flow.place(start + state[:n])[0] - p) > reach).any()),
+    )
     reached = 0.0 if solution is None else float(solution.ts[-1])
     path = Arc(start, velocity, np.zeros((3, n))) if solution is None else _Shot(start, solution)
     if (left := flow.exit_time(lambda t: path(t)[0], reached)) is not None:
@@ -246,7 +258,7 @@ def geodesic(
     if end is not None:
         return Geodesic(flow, join(flow, p, flow.point(end)), 1.0)
     tangent = vector(manifold, velocity, "the velocity")
-    return quietly(_shoot)(flow, p, tangent, 1.0 if time is None else real(time), at_edge == "stop")
+    return shoot(flow, p, tangent, 1.0 if time is None else real(time), at_edge == "stop")
 
 
 @quietly

@@ -11,7 +11,7 @@ from infogeo_sym.algebra import balls
 from infogeo_sym.errors import InputError
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.flow import Array, Flow, fixed_constants, real
-from infogeo_sym.geometry.geodesics import geodesic
+from infogeo_sym.geometry.geodesics import geodesic, shoot
 from infogeo_sym.geometry.tensor import Tensor
 from infogeo_sym.plot.axes import axes_or_new
 from infogeo_sym.plot.charts import count, plain
@@ -56,18 +56,17 @@ def geodesic_fan(
     turn = np.linspace(0, 2 * np.pi, count(rays, "rays", 360), endpoint=False)
     frame = flow.place(y)[1][:, None] * (directions / np.sqrt(sizes)) @ directions.T
     velocities = real(length) * (frame @ [np.cos(turn), np.sin(turn)]).T
-    ax, whole = axes_or_new(ax), []
+    # A ray may run off to infinity in finite time. It must not set the window, and is not followed far.
+    ax, whole, reach = axes_or_new(ax), [], 3 * np.abs(velocities).max(axis=0)
     for k, order in enumerate(orders):
         for j, velocity in enumerate(velocities):
-            path = geodesic(
-                manifold, start, velocity=velocity, alpha=order, constants=constants, at_edge="stop"
-            )
+            ray = Flow(manifold, flow.constants, order)
+            path = shoot(ray, ray.point(start), velocity, 1.0, True, 10 * reach)
             x = path(path.time * np.sin(np.linspace(0, np.pi / 2, 120)))
             ax.plot(*x.T, color=f"C{k}", linewidth=1.2, label=None if j else f"α = {order}")
             whole.append(x)
     ax.plot(*start, "o", color="black", markersize=4)
-    # A ray may run off to infinity in finite time, and must not set the window.
-    points, reach = np.vstack(whole), 3 * np.abs(velocities).max(axis=0)
+    points = np.vstack(whole)
     low, high = np.maximum(points.min(axis=0), start - reach), np.minimum(points.max(axis=0), start + reach)
     limits = np.stack([low - (high - low) / 25, high + (high - low) / 25], axis=-1)
     names = [plain(x) for x in manifold.coordinates]
@@ -138,7 +137,7 @@ def densities_along(
     else:
         raise InputError("`window` is a pair (low, high) of the sample variable, with low < high")
     if extent.integer:
-        x = np.unique(np.round(np.linspace(np.ceil(low), np.floor(high), MOST_OUTCOMES)))
+        x: Any = np.unique(np.round(np.linspace(np.ceil(low), np.floor(high), MOST_OUTCOMES)))
     else:
         x = low + (high - low) * (np.arange(600) + 0.5) / 600
     ax, heights = axes_or_new(ax), density(x)

@@ -61,7 +61,7 @@ def _mean_function(model: AHypergeometric, cells: Sequence[int]) -> Callable[[Se
 
 
 def moment_map(
-    model: AHypergeometric, ax: Any = None, *, cells: Any = None, reach: float = 6, lines: int = 13
+    model: AHypergeometric, *, ax: Any = None, cells: Any = None, reach: float = 6, lines: int = 13
 ) -> Any:
     """The Newton polytope, and the image under the moment map of a square grid in log odds ratios.
 
@@ -109,7 +109,7 @@ def moment_map(
     return ax
 
 
-def gaussian_limit(model: AHypergeometric, p: Any = None, ax: Any = None, *, cell: Any = None) -> Any:
+def gaussian_limit(model: AHypergeometric, p: Any = None, *, ax: Any = None, cell: Any = None) -> Any:
     """The exact law of one cell's count at p, by default the first free cell, against its Gaussian limit."""
     import numpy as np
 

@@ -42,7 +42,7 @@ class Measure:
     density: Expr
     space: Mapping[Symbol, Range]
     domain: Domain  # of the other symbols
-    normalised: bool = False
+    normalized: bool = False
 
     def __mul__(self, weight: Any) -> Measure:
         factor = entry(weight, reading.names_of(self.domain.symbols))
@@ -139,7 +139,7 @@ def member(family: Family, point: Any = None) -> Measure:
     needed += [replace_symbols(c, values) for c in family.mass.conditions]
     space = {x: r.map(lambda end: replace_symbols(end, values)) for x, r in family.space.items()}
     domain = required(Domain(ranges), needed, "the point")
-    return Measure(replace_symbols(family.density, values), space, domain, normalised=True)
+    return Measure(replace_symbols(family.density, values), space, domain, normalized=True)
 
 
 def require_family(family: Any) -> Family:
@@ -242,7 +242,7 @@ def value(formula: Expr, equal: Expr, own: Domain, pair: tuple[Any, Any], on: An
     integrator, conditions = Integrator(field, space), list[sympy.Basic]()
 
     def integrate(integrand: Expr) -> Element:
-        if (integrand == F and one.normalised) or (integrand == G and other.normalised):
+        if (integrand == F and one.normalized) or (integrand == G and other.normalized):
             return field.one
         (piece,) = pieces(integrand)
         try:

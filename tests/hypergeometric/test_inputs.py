@@ -109,7 +109,7 @@ def axes():
 def test_the_picture_of_the_moment_map(axes):
     from infogeo_sym.plot.tables import moment_map
 
-    assert moment_map(TABLE, axes, cells=[(0, 1), (0, 2)], lines=3) is axes
+    assert moment_map(TABLE, ax=axes, cells=[(0, 1), (0, 2)], lines=3) is axes
     outline = axes.patches[0].get_xy()
     assert set(map(tuple, outline)) == {(0, 0), (12, 0), (12, 1), (5, 8), (0, 8)}
     assert axes.lines[2].get_xydata()[30] == pytest.approx([13 * 12 / 56, 13 * 8 / 56])
@@ -118,7 +118,7 @@ def test_the_picture_of_the_moment_map(axes):
 def test_the_picture_of_the_gaussian_limit(axes):
     from infogeo_sym.plot.tables import gaussian_limit
 
-    gaussian_limit(ig.AHypergeometric([[2, 1, 0], [0, 1, 2]], [40, 60]), [1, 2, 1], axes, cell=1)
+    gaussian_limit(ig.AHypergeometric([[2, 1, 0], [0, 1, 2]], [40, 60]), [1, 2, 1], ax=axes, cell=1)
     heights = [bar.get_height() for bar in axes.patches]
     assert sum(heights) == pytest.approx(1, abs=1e-4)
     assert max(heights) == pytest.approx(max(axes.lines[0].get_ydata()), rel=0.05)

@@ -189,3 +189,7 @@ def test_a_dask_cluster():
         derived = client.submit(type(gamma).metric, gamma).result(60)
     np.testing.assert_allclose(values, -1, rtol=1e-11)
     assert derived.expr == gamma.metric().expr
+
+
+def test_a_number_is_a_function_of_no_arguments():
+    assert ig.catalog.normal().kl([0, 1], [1, 1]).lambdify()() == 0.5

@@ -175,7 +175,7 @@ def point(
     listed = ", ".join(arguments)
     text = [
         f"def _point({listed}):",
-        f"    if {' or '.join(f'type({name}) is not float' for name in arguments)}:",
+        f"    if {' or '.join(f'type({name}) is not float' for name in arguments) or 'False'}:",
         f"        return _convert({listed})",
         "    try:",
         *(f"        {_assignment(*line)}" for line in lines),
