@@ -106,6 +106,8 @@ def erfc(z: arb) -> arb:
     total, term = arb(0), arb(1)
     for n in range(ctx.prec // 4 + 2):
         total, term = total + term, -term * (2 * n + 1) / (2 * z * z)
+        if abs(term) < arb(2) ** -ctx.prec:
+            break
     return (total + arb(0, term.abs_upper())) * (-z * z).exp() / (z * arb.pi().sqrt())
 
 

@@ -62,7 +62,9 @@ def sign_at(expr: sympy.Expr, point: Point, ceiling: int = 1024) -> int | None:
     """The sign at a point: 0 if no ball up to the `ceiling` excludes zero, None if there is no real value."""
     if compiled((expr,)).has_integrals:
         ceiling = min(ceiling, 128)
-    for (value,) in enclosures([expr], point, ceiling=ceiling):
+    for doublings, (value,) in enumerate(enclosures([expr], point, ceiling=ceiling)):
+        if doublings == 3 and not value.is_finite():
+            break
         if value.is_zero() or value > 0 or value < 0:
             return 0 if value.is_zero() else 1 if value > 0 else -1
     return 0 if value.is_finite() else None

@@ -227,7 +227,8 @@ def _transcendental(base: Base, exponent: Element) -> Element:
     weights = {k: Fraction(c.rational or 0) for k, c in (found or {}).items()}
     if any(near[k][0].support & ~exponent.support for k, w in weights.items() if w):
         found = None  # exp(l) written as exp(l·x + l)/exp(l·x) would seem to depend on x
-    top = limits.EXPONENT if base is EULER and exponent.size == 1 else HEIGHT  # for polynomials in exp(t)
+    monomial = base is EULER and exponent.size == 1 and exponent.support
+    top = limits.EXPONENT if monomial else HEIGHT  # for polynomials in exp(t)
     if found and all(abs(w.numerator) <= top and w.denominator <= HEIGHT for w in weights.values()):
         result = field.product(
             _fractional_power(near[k][1], (base, near[k][0]), w) for k, w in weights.items()
