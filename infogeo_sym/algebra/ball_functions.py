@@ -60,6 +60,14 @@ def _bessel(method: str) -> Callable[[arb, arb], arb]:
     return lambda order, z: getattr(z, method)(order)
 
 
+def _bessel_i(order: arb, z: arb) -> arb:
+    """At a large order the power series converges at once, where Arb's own method takes milliseconds."""
+    order = abs(order) if order.is_integer() else order
+    if z > 0 and order > z * z + LARGE_ORDER:
+        return (z / 2) ** order * (order + 1).rgamma() * (z * z / 4).hypgeom_0f1(order + 1)
+    return z.bessel_i(order)
+
+
 def _hard_bessel_k(order: arb, z: arb) -> bool:
     """Where Arb's series cancel, and it falls back on an integration that takes seconds."""
     return bool(abs(order) > LARGE_ORDER or (z > 20 and ctx.prec <= 4096))
@@ -71,7 +79,9 @@ def _bessel_k(order: arb, z: arb, n: int = 0) -> arb:
     Arb's own series take minutes once ν and z are both large. The radius is the gap to the rule of
     twice the step.
     """
-    if not n and (not _hard_bessel_k(order, z) or z > order * order + ctx.prec):
+    if not n and z > order * order + ctx.prec:  # unscaled, a ball this far out sends Arb into an integration
+        return z.bessel_k(order, scaled=True) * (-z).exp()
+    if not n and not _hard_bessel_k(order, z):
         return z.bessel_k(order)
     if n % 2 and order.is_zero():
         return order
@@ -228,7 +238,7 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sympy.Si: arb.si,
     sympy.Ci: arb.ci,
     sympy.LambertW: lambda z, branch=0: z.lambertw(int(arb(branch).unique_fmpz())),
-    sympy.besseli: _bessel("bessel_i"),
+    sympy.besseli: _bessel_i,
     sympy.besselj: _bessel("bessel_j"),
     sympy.besselk: _bessel_k,
     sympy.bessely: _bessel("bessel_y"),

@@ -61,7 +61,7 @@ class _Sum:
         return values or self.vanishing(k)
 
     def vanishing(self, k: int) -> list[arb]:
-        """Zero for a term such as 0·log 0, which has no value but tends to 0."""
+        """The limit for a term that holds 0·log 0 or the like, and so has no value."""
         near, nearer = (
             quadrature.sample(self.f, lambda n=n: k + arb(2) ** -n, arb(0), extra=128, accuracy=8)  # type: ignore[misc]
             for n in (40, 80)
@@ -70,6 +70,13 @@ class _Sum:
             return [arb(0)] * self.count
         if near and nearer and magnitude(nearer) > magnitude(near) * 1.1:
             raise DivergenceError(f"term {k} of a sum is infinite")
+        if near and nearer and k == 0:  # beside 0 a ball can come as close as any precision needs
+            near, nearer = (
+                quadrature.sample(self.f, functools.partial(pow, arb(2), -n), self.floor)
+                for n in (10**6, 10**7)
+            )
+            if near and nearer:
+                return [a.union(b) for a, b in zip(near, nearer, strict=True)]
         raise DomainError(f"term {k} of a sum is not a finite real number")
 
     def height(self, k: int) -> arb:

@@ -31,7 +31,13 @@ Candidate = tuple[str, list[Change]]  # a kind, and changes whose ranges togethe
 
 
 def make(
-    old: Variable, key: object, ends: tuple[End, End], sign: int, inverse: Callable[[Element], Element]
+    old: Variable,
+    key: object,
+    ends: tuple[End, End],
+    sign: int,
+    inverse: Callable[[Element], Element],
+    *,
+    either_way: bool = False,
 ) -> Change:
     """`ends` are the images of the old ends, and `sign` says whether the map increases. Made once per key."""
     field = old.element.field
@@ -41,7 +47,8 @@ def make(
         place = ("variable", old.symbol, low, high)  # the halves of a fold share it, and so their work
         new = field.tables.get(place) or field.tables.setdefault(place, Variable.new(field, name, low, high))
         image = inverse(new.element)
-        jacobian = image.diff(new.symbol) * sign
+        jacobian = image.diff(new.symbol)
+        jacobian = powers.absolute(jacobian) if either_way else jacobian * sign
         field.tables[old.symbol, key] = Change(new, image, field.substitution({old.symbol: image}), jacobian)
     return field.tables[old.symbol, key]
 
@@ -56,16 +63,20 @@ def affine(
 
 def composed(old: Variable, value: Element, kind: str, inner: Element, exponent: Element) -> Change | None:
     """v = `value`, which is a function of the given kind of `inner`, if that is linear."""
-    line = old.line(inner)
-    sign = line and inner.field.signs.of(line[1])
+    line, signs = old.line(inner), inner.field.signs
+    # A map of the whole line, or a power on (0, ∞), covers the same range whichever way it runs.
+    sign = line and (signs.of(line[1]) or int(old.span == (None, None)))
     if not line or not sign:
         return None
+    either_way = not signs.of(line[1]) or not signs.of(exponent)
     low, high = [None if end is None else line[0] + line[1] * end for end in (old.low, old.high)][::sign]
     if (outer := outer_map(kind, low, high, exponent)) is None:
         return None
     images, direction, undo = outer
     ordered = images if sign > 0 else (images[1], images[0])
-    return make(old, value, ordered, sign * direction, lambda v: (undo(v) - line[0]) / line[1])
+    return make(
+        old, value, ordered, sign * direction, lambda v: (undo(v) - line[0]) / line[1], either_way=either_way
+    )
 
 
 def outer_map(
@@ -91,7 +102,7 @@ def outer_map(
         return None
     if kind == "log":
         return (powers.log(low) if low else None, None if high is None else powers.log(high)), 1, powers.exp
-    direction = field.signs.of(exponent)
+    direction = field.signs.of(exponent) or int(not low and high is None)
     if kind != "power" or not direction:
         return None
     limits = (field.zero, None)[::direction]

@@ -83,3 +83,11 @@ def test_integrals_and_sums_match_their_closed_forms(text, at, closed):
 def test_a_divergent_integral_or_sum_is_refused(text):
     with pytest.raises((DivergenceError, PrecisionError)):
         evaluate([read(text)], {}, 15)
+
+
+@pytest.mark.parametrize(
+    ("name", "order", "z"), [("besseli", -500, 3), ("besseli", 1000, 7), ("besselk", 1, 10**6)]
+)
+def test_bessel_functions_far_out(name, order, z):
+    value = evaluate([getattr(sympy, name)(order, z, evaluate=False)], {}, 15)[0]
+    assert abs(value / getattr(mpmath, name)(abs(order), z) - 1) < 1e-14

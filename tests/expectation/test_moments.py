@@ -149,3 +149,23 @@ def test_a_finite_mixture_keeps_its_fractions_apart():
     masses = [family.density.subs(x, k) for k in range(9)]
     assert family.metric().is_closed_form
     assert family.metric()[1, 1].subs(point) == sum((m.diff(p) ** 2 / m).subs(point) for m in masses)
+
+
+@pytest.mark.parametrize(
+    ("density", "sample"),
+    [
+        ("|b|*x^(b - 1)*a*exp(-a*x^b)", "(0, oo)"),
+        ("exp(-(x - a)/b)/(|b|*(1 + exp(-(x - a)/b))^2)", "R"),
+        ("|b|*(1/b^2)^(1/b^2)/gamma(1/b^2) * exp((b*(x - a) - exp(b*(x - a)))/b^2)", "R"),
+    ],
+)
+def test_a_parameter_of_either_sign_closes(density, sample):
+    family = ig.from_density(density, {"x": sample}, {"a": "(0, oo)", "b": "R"}, where="b != 0")
+    for tensor in (family.metric(), family.cubic(), family.entropy()):
+        assert tensor.is_closed_form and tensor.check([2, "3/2"]) and tensor.check([2, "-3/2"])
+
+
+def test_a_first_term_with_zero_log_zero_is_its_limit():
+    family = ig.from_density("q^(x^b) - q^((x + 1)^b)", {"x": "0..oo"}, {"q": "(0, 1)", "b": "(0, oo)"})
+    # At b = 1 this is the geometric law.
+    assert float(family.metric().evalf(["1/2", 1])[0][0]) == pytest.approx(1 / (0.5 * 0.5**2))
