@@ -8,7 +8,8 @@ import sympy
 
 from infogeo_sym.algebra import powers
 from infogeo_sym.algebra.domain import Range
-from infogeo_sym.algebra.ring import Element, monomials
+from infogeo_sym.algebra.element import Element
+from infogeo_sym.algebra.polynomials import monomials
 
 Pair = tuple[Element, Element]  # (cosine, sine)
 

@@ -15,8 +15,8 @@ from infogeo_sym.algebra import circular, gammas, powers, special
 from infogeo_sym.algebra.balls import sign_at
 from infogeo_sym.algebra.calculus import as_erfc, replace_symbols
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.functions import order_form, uppergamma_d
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DomainError, InputError
 
 if TYPE_CHECKING:

@@ -49,6 +49,11 @@ class Range:
         return [end for end in (self.low, self.high) if end is not None]
 
     @property
+    def is_listable(self) -> bool:
+        """Whether this is a run of integers whose length is a number."""
+        return self.integer and len(self.ends) == 2 and bool((self.high - self.low).is_Integer)
+
+    @property
     def limits(self) -> tuple[sympy.Expr, sympy.Expr]:
         """The ends as SymPy writes them in an Integral."""
         return -sympy.oo if self.low is None else self.low, sympy.oo if self.high is None else self.high

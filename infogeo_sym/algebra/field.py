@@ -18,8 +18,10 @@ import sympy
 from infogeo_sym.algebra.calculus import differentiate
 from infogeo_sym.algebra.conversion import Conversion
 from infogeo_sym.algebra.domain import Domain, Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached
-from infogeo_sym.algebra.ring import Element, Ring, bits, monomials, support
+from infogeo_sym.algebra.polynomials import bits, monomials, support
+from infogeo_sym.algebra.ring import Ring
 from infogeo_sym.algebra.signs import Signs
 from infogeo_sym.algebra.surface import Surface
 

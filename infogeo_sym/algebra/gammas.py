@@ -11,7 +11,7 @@ import sympy
 from infogeo_sym import limits
 from infogeo_sym.algebra import circular, powers
 from infogeo_sym.algebra.domain import Range
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.errors import DomainError
 
 LONGEST_SHIFT = 200  # past this a recurrence costs more than the relation is worth

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from infogeo_sym.algebra.ring import Element, Monomial
+from infogeo_sym.algebra.element import Element
+from infogeo_sym.algebra.polynomials import Monomial
 
 Matrix = Sequence[Sequence[Element]]
 

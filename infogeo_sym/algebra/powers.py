@@ -16,8 +16,9 @@ from flint import fmpq, fmpz
 
 from infogeo_sym import limits
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.linear import combination
-from infogeo_sym.algebra.ring import Element, monomials
+from infogeo_sym.algebra.polynomials import monomials
 from infogeo_sym.errors import DomainError, LimitError
 
 if TYPE_CHECKING:

@@ -15,20 +15,15 @@ from flint.utils.flint_exceptions import DomainError as NotDivisible
 from infogeo_sym import limits
 from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.polynomials import (
-    Monomial,
     Poly,
     Powers,
-    bits,
     factored,
     merge,
-    monomials,
     multiply,
     raised,
     support,
 )
 from infogeo_sym.errors import LimitError
-
-__all__ = ["Element", "Monomial", "Powers", "Ring", "bits", "monomials", "support"]
 
 SWOLLEN = 60  # terms; a larger sum remembers its addends, which may be far shorter to write
 

@@ -13,7 +13,8 @@ import sympy
 
 from infogeo_sym.algebra.balls import sign_at
 from infogeo_sym.algebra.domain import Range
-from infogeo_sym.algebra.ring import Element, bits
+from infogeo_sym.algebra.element import Element
+from infogeo_sym.algebra.polynomials import bits
 
 if TYPE_CHECKING:
     from infogeo_sym.algebra.field import Field

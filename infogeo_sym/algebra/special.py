@@ -12,6 +12,7 @@ import sympy
 from infogeo_sym import limits
 from infogeo_sym.algebra import gammas, powers
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.functions import (
     OrderDerivative,
     besseli_d,
@@ -21,7 +22,6 @@ from infogeo_sym.algebra.functions import (
     uppergamma_d,
     zeta_d,
 )
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DomainError
 
 if TYPE_CHECKING:

@@ -17,7 +17,8 @@ from sympy import Add, Expr, Mul, S
 from sympy.core.basic import ordering_of_classes
 
 from infogeo_sym.algebra.balls import approximate
-from infogeo_sym.algebra.ring import Element, Monomial, Powers, bits, monomials
+from infogeo_sym.algebra.element import Element
+from infogeo_sym.algebra.polynomials import Monomial, Powers, bits, monomials
 
 if TYPE_CHECKING:
     from infogeo_sym.algebra.field import Field

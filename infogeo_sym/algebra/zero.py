@@ -14,10 +14,11 @@ from sympy.core.function import AppliedUndef
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import subexpressions
 from infogeo_sym.algebra.domain import Domain, Point, describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.functions import OrderDerivative
 from infogeo_sym.algebra.lock import precision
-from infogeo_sym.algebra.ring import Element, monomials
+from infogeo_sym.algebra.polynomials import monomials
 from infogeo_sym.errors import DivergenceError, DomainError, PrecisionError, UnsupportedError
 
 QUADRATURE_MARGIN = 1000  # a difference of integrals counts only at this many times its estimated error

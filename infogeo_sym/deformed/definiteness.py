@@ -10,9 +10,9 @@ import sympy
 
 from infogeo_sym.algebra import balls, linear
 from infogeo_sym.algebra.domain import Domain, describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.errors import DomainError
 from infogeo_sym.expectation.integrator import positivity

@@ -13,9 +13,9 @@ from infogeo_sym.algebra import balls
 from infogeo_sym.algebra import deformed_functions as functions
 from infogeo_sym.algebra.calculus import differentiate, replace_symbols, switches
 from infogeo_sym.algebra.domain import Range, describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached, exclusive, without_caches
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import trial_points
 from infogeo_sym.deformed import exponential, generated, implicit, likelihood
 from infogeo_sym.deformed.divergences import ChiDivergence, UDivergence

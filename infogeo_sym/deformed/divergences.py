@@ -10,8 +10,8 @@ from sympy import Expr
 
 from infogeo_sym.algebra.calculus import differentiate, replace_symbols
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.deformed.equivalence import with_metric
 from infogeo_sym.deformed.setting import (
     P,

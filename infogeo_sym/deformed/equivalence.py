@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from infogeo_sym.algebra.calculus import replace_symbols
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.errors import InputError, SingularMetricError
 from infogeo_sym.geometry.chart import Chart

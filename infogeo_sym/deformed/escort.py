@@ -9,8 +9,8 @@ import sympy
 from sympy import Expr
 
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached, exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.deformed.definiteness import Definiteness, definiteness, nonvanishing
 from infogeo_sym.deformed.exponential import recognize

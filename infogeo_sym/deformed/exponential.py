@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +10,8 @@ import sympy
 from sympy import Expr
 
 from infogeo_sym.algebra.calculus import replace_symbols, switches
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached, exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.deformed import likelihood
 from infogeo_sym.deformed.setting import Constants, P, Setting, on_support, without_cut_off
 from infogeo_sym.errors import StructureError
@@ -18,6 +19,7 @@ from infogeo_sym.export.formula import Label
 from infogeo_sym.families import duality, exponential
 from infogeo_sym.families.family import Family
 from infogeo_sym.geometry.components import Components, symmetric
+from infogeo_sym.geometry.formulas import dually_flat
 from infogeo_sym.geometry.legendre import Legendre
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.tensor import Tensor
@@ -90,31 +92,15 @@ class ChiExponential(Manifold):
         """A curved family has no ∂ψ/∂θ among its own derivatives."""
         return self.deformation.fisher_structure(self.family) if self._eta is None else None
 
-    def _pairing(self, first: Sequence[int], second: Sequence[int]) -> Element:
-        def slopes(entries: Sequence[Element], axes: Sequence[int]) -> Sequence[Element]:
-            for axis in axes:
-                entries = [self.chart.shared.diff(entry, self.coordinates[axis]) for entry in entries]
-            return entries
-
-        return self.chart.field.dot(
-            zip(slopes(self._theta, first), slopes(self._eta or (), second), strict=True)
-        )
+    def _flat(self, rank: int) -> Components:
+        component = functools.partial(dually_flat, self.chart, self._theta, self._eta or ())
+        return Components(self.chart, rank, component, symmetric, self.family.mass.conditions)
 
     def derive_metric(self) -> Components:
-        if self._by_integrals is not None:
-            return self._by_integrals.g
-        return Components(
-            self.chart, 2, lambda i, j: self._pairing([i], [j]), symmetric, self.family.mass.conditions
-        )
+        return self._flat(2) if self._by_integrals is None else self._by_integrals.g
 
     def derive_cubic(self) -> Components:
-        if self._by_integrals is not None:
-            return self._by_integrals.c
-
-        def component(i: int, j: int, k: int) -> Element:
-            return self._pairing([k], [i, j]) - self._pairing([i, j], [k])
-
-        return Components(self.chart, 3, component, symmetric, self.family.mass.conditions)
+        return self._flat(3) if self._by_integrals is None else self._by_integrals.c
 
     def metric(self) -> Tensor:
         """g^χ_ij."""

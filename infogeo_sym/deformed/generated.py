@@ -14,8 +14,8 @@ from sympy.core.function import AppliedUndef
 from infogeo_sym.algebra import balls, powers
 from infogeo_sym.algebra.calculus import differentiate, replace_symbols
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.deformed.exponential import ChiExponential
 from infogeo_sym.deformed.moments import ImplicitExponential
 from infogeo_sym.deformed.setting import Setting, as_powers

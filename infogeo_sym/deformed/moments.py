@@ -15,8 +15,8 @@ from sympy import Expr, S
 
 from infogeo_sym.algebra import deformed_functions as functions
 from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached, exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.deformed import implicit
 from infogeo_sym.deformed.escort import EscortManifold
 from infogeo_sym.deformed.exponential import ChiExponential

@@ -13,8 +13,8 @@ from sympy import Expr, Symbol
 
 from infogeo_sym.algebra.calculus import log_derivative, replace_symbols, switches, symbols_of
 from infogeo_sym.algebra.domain import Domain, Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError, InputError
 from infogeo_sym.expectation.integrator import Value, positivity, strongest
 from infogeo_sym.families import information

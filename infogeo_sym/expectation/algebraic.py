@@ -8,8 +8,9 @@ from dataclasses import replace
 from functools import partial
 
 from infogeo_sym.algebra import powers
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Generator
-from infogeo_sym.algebra.ring import Element, bits
+from infogeo_sym.algebra.polynomials import bits
 from infogeo_sym.expectation.maps import (
     Candidate,
     Change,

@@ -8,8 +8,9 @@ from functools import partial
 import sympy
 
 from infogeo_sym.algebra import circular, powers, special
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Generator
-from infogeo_sym.algebra.ring import Element, bits
+from infogeo_sym.algebra.polynomials import bits
 from infogeo_sym.expectation.maps import (
     Candidate,
     Change,

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 
 from infogeo_sym.algebra import powers, special
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.functions import besseli_d, besselk_d
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.expectation import shape as shapes
 from infogeo_sym.expectation.shape import Shape
 from infogeo_sym.expectation.term import NotClosed, Record, Term, Variable

@@ -26,9 +26,8 @@ def essential(term: Term, variable: Variable) -> int:
     logarithms.
     """
     field, within = term.field, variable.mask & ~variable.bit
-    found, present = 0, term.weight.support
+    found, present = 0, union((term.weight, *term.factors))
     for element in (term.weight, *term.factors):
-        present |= element.support
         for number in element.below:
             generator = field.generators.get(field.factor_variable.get(number, -1))
             if generator is None or generator.power is None or element is term.weight:

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from infogeo_sym.algebra import powers
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.errors import DivergenceError
 from infogeo_sym.expectation import bessel, changes, euler, fourier, gaussian, rational
+from infogeo_sym.expectation.maps import union
 from infogeo_sym.expectation.shape import Shape
 from infogeo_sym.expectation.term import NotClosed, Record, Term, Variable, gathered
 
@@ -54,9 +55,7 @@ def each(route: Route, terms: list[Term], variable: Variable, record: Record) ->
 def classes(term: Term, variable: Variable) -> list[Term]:
     """The term as a sum in which every exponential or power that is a mere factor has joined the weight."""
     field, needed = term.field, changes.essential(term, variable)
-    present = 0
-    for factor in term.factors:
-        present |= factor.support & variable.mask & ~needed
+    present = union(term.factors) & variable.mask & ~needed
     free = sum(1 << g.index for g in field.members(present) if g.power is not None)
     if not free:
         return [_whole_powers(term, variable)]

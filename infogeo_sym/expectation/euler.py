@@ -12,8 +12,8 @@ from fractions import Fraction
 import sympy
 
 from infogeo_sym.algebra import gammas, powers, special
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.functions import lowergamma_d, polylog_d, uppergamma_d
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.expectation import shape as shapes
 from infogeo_sym.expectation.shape import Shape
 from infogeo_sym.expectation.term import NotClosed, Record, Term, Variable

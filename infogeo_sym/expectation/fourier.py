@@ -9,7 +9,7 @@ import math
 from dataclasses import replace
 
 from infogeo_sym.algebra import circular, gammas, powers, special
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.expectation import gaussian
 from infogeo_sym.expectation import shape as shapes
 from infogeo_sym.expectation.shape import Shape

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from infogeo_sym.algebra import powers, special
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.expectation.shape import Shape
 from infogeo_sym.expectation.term import NotClosed, Record, Term
 

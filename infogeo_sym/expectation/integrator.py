@@ -10,8 +10,8 @@ import sympy
 
 from infogeo_sym import limits
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.expectation import continuous, regions, sums
 from infogeo_sym.expectation import open as open_form
 from infogeo_sym.expectation.regions import Region
@@ -73,9 +73,7 @@ class Integrator:
         """The integral in closed form, or None."""
         if factors not in self._closed:
             value = self._by_routes(factors, LISTED)
-            if value is None and any(
-                r.integer and len(r.ends) == 2 and (r.high - r.low).is_Integer for r in self.space.values()
-            ):
+            if value is None and any(r.is_listable for r in self.space.values()):
                 value = self._by_routes(factors, limits.OUTCOMES // 20)
             self._closed[factors] = value
         return self._closed[factors]

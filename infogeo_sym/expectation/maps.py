@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from infogeo_sym.algebra import circular, powers, special
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field, Substitution
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.expectation.term import Term, Variable
 
 End = Element | None

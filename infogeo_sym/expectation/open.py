@@ -9,8 +9,8 @@ import sympy
 from infogeo_sym.algebra import powers
 from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.expectation.regions import Region
 from infogeo_sym.expectation.term import Record, Term, Variable
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from infogeo_sym.algebra import powers, special
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.errors import DivergenceError
 from infogeo_sym.expectation import shape as shapes
 from infogeo_sym.expectation.shape import Shape

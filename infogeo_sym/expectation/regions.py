@@ -13,8 +13,8 @@ from infogeo_sym.algebra import powers
 from infogeo_sym.algebra.calculus import switches
 from infogeo_sym.algebra.conversion import Conversion
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.expectation.term import NotClosed, Term, Variable
 
 MOST_CUTS = 64

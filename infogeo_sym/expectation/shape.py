@@ -6,8 +6,9 @@ import math
 from dataclasses import dataclass
 
 from infogeo_sym.algebra import linear, powers
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Generator
-from infogeo_sym.algebra.ring import Element, bits
+from infogeo_sym.algebra.polynomials import bits
 from infogeo_sym.expectation.term import NotClosed, Term, Variable
 
 Logs = tuple[int, ...]

@@ -10,8 +10,8 @@ import sympy
 
 from infogeo_sym.algebra import gammas, powers, special
 from infogeo_sym.algebra.conversion import Conversion
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.functions import besseli_d, polylog_d, uppergamma_d, zeta_d
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DomainError
 from infogeo_sym.expectation import shape as shapes
 from infogeo_sym.expectation.continuous import classes, each

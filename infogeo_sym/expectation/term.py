@@ -10,8 +10,8 @@ import sympy
 
 from infogeo_sym.algebra import powers
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field, Substitution
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError
 
 

@@ -10,9 +10,9 @@ import sympy
 from infogeo_sym.algebra import balls, powers
 from infogeo_sym.algebra.calculus import replace_symbols, switches, symbols_of
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.quadrature import SCAN_BITS
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.expectation.integrator import Value
 from infogeo_sym.expectation.regions import root
 from infogeo_sym.families.pairs import Pair

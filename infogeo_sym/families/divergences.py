@@ -13,9 +13,9 @@ import sympy
 from infogeo_sym.algebra import balls, powers
 from infogeo_sym.algebra.calculus import differentiate, replace_symbols, switches
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import decide_zero
 from infogeo_sym.errors import DomainError, InputError, StructureError, UnsupportedError
 from infogeo_sym.expectation.integrator import Value, positivity

@@ -9,8 +9,8 @@ import sympy
 
 from infogeo_sym.algebra.calculus import differentiate, replace_symbols, switches
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.expectation.integrator import strongest
 from infogeo_sym.expectation.regions import Region
 from infogeo_sym.families import exponential

@@ -6,8 +6,8 @@ import itertools
 from typing import TYPE_CHECKING
 
 from infogeo_sym.algebra.calculus import differentiate
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import decide_zero
 from infogeo_sym.errors import DivergenceError
 from infogeo_sym.expectation.integrator import strongest

@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 
 from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.expectation.term import Step
 from infogeo_sym.export import latex, text
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import sympy
 
 from infogeo_sym.algebra import linear
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.zero import is_nonzero
 
 

@@ -8,8 +8,8 @@ import sympy
 
 from infogeo_sym.algebra.calculus import elementary, log_derivative, replace_symbols, switches
 from infogeo_sym.algebra.domain import Domain, Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached, exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError, InputError, NotNormalizedError
 from infogeo_sym.expectation.integrator import Integrator, Value, strongest
 from infogeo_sym.expectation.open import as_typed
@@ -87,9 +87,7 @@ class Family(Manifold):
 
     @cached
     def _identities(self) -> Identities | None:
-        finite = all(
-            r.integer and len(r.ends) == 2 and (r.high - r.low).is_Integer for r in self.space.values()
-        )
+        finite = all(r.is_listable for r in self.space.values())
         if not self.is_smooth or switches(self.density) or (finite and self.structure is None):
             return None
         return Identities(

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import sympy
 
 from infogeo_sym.algebra import linear
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 
 MOST = 20  # identities; the linear algebra beyond this costs seconds and has not been seen to succeed
 LARGEST = 400  # terms in one of them

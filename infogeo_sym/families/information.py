@@ -11,11 +11,11 @@ import sympy
 
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import differentiate
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError, DomainError, InfiniteInformationError, PrecisionError
 from infogeo_sym.expectation.integrator import Value, strongest
 from infogeo_sym.expectation.term import Step
 from infogeo_sym.geometry.components import Components, Index, symmetric
+from infogeo_sym.geometry.formulas import dually_flat
 
 if TYPE_CHECKING:
     from infogeo_sym.families.family import Family
@@ -49,27 +49,11 @@ def by_definition(family: Family, rank: int) -> Components:
 
 
 def _from_structure(family: Family) -> Callable[[Index], Value]:
-    """g_ij = ∂_i θ · ∂_j η and C_ijk = ∂_i∂_j η · ∂_k θ − ∂_i∂_j θ · ∂_k η."""
-    structure, eta, shared = family.structure, family.eta, family.chart.shared
+    structure, eta = family.structure, family.eta
     assert structure is not None and eta is not None
     words = "exponential family with statistics {} and natural parameters {}; η = ∂ψ/∂θ gives every moment"
     steps = (Step(words, (tuple(structure.statistics), tuple(structure.theta))),)
-
-    @functools.cache
-    def slopes(dual: bool, *axes: int) -> list[Element]:
-        if not axes:
-            return eta if dual else structure.theta
-        return [shared.diff(entry, family.coordinates[axes[-1]]) for entry in slopes(dual, *axes[:-1])]
-
-    def pairing(first: Index, second: Index) -> Element:
-        return shared.field.dot(zip(slopes(False, *first), slopes(True, *second), strict=True))
-
-    def entry(index: Index) -> Value:
-        *pair, k = index
-        value = pairing((k,), tuple(pair))
-        return Value(value - pairing(tuple(pair), (k,)) if len(pair) == 2 else value, (), steps)
-
-    return entry
+    return lambda index: Value(dually_flat(family.chart, structure.theta, eta, *index), (), steps)
 
 
 def _from_scores(family: Family, index: Index) -> Value:

@@ -8,7 +8,7 @@ import sympy
 
 from infogeo_sym.algebra import linear, powers
 from infogeo_sym.algebra.calculus import switches
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.families.family import Family
 
 

@@ -10,9 +10,9 @@ import sympy
 from infogeo_sym.algebra import powers
 from infogeo_sym.algebra.calculus import replace_symbols, subexpressions, symbols_of
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError, DomainError, InputError, UnsupportedError
 from infogeo_sym.expectation.integrator import Integrator, Value, positivity, strongest
 from infogeo_sym.export.formula import Label

@@ -11,7 +11,7 @@ import sympy
 
 from infogeo_sym.algebra import powers, special
 from infogeo_sym.algebra.domain import Range
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.expectation.integrator import Integrator, Value
 
 HIGHEST_POWER = 12

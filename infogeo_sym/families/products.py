@@ -10,8 +10,8 @@ import sympy
 from infogeo_sym import limits
 from infogeo_sym.algebra.calculus import replace_symbols
 from infogeo_sym.algebra.domain import Domain, Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import InputError, LimitError
 from infogeo_sym.expectation.integrator import Value
 from infogeo_sym.families.family import Family

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from infogeo_sym.algebra import linear
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.errors import StructureError
 
 Polynomial = tuple[Element, ...]  # from the constant term up

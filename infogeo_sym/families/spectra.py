@@ -13,8 +13,8 @@ import sympy
 from infogeo_sym.algebra import balls, powers
 from infogeo_sym.algebra.calculus import log_derivative, replace_symbols, subexpressions
 from infogeo_sym.algebra.domain import Range, describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached, exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import trial_points
 from infogeo_sym.errors import DomainError, InputError, LimitError, StructureError
 from infogeo_sym.expectation.integrator import Integrator, Value, positivity, strongest

@@ -9,8 +9,8 @@ from typing import Any
 import sympy
 
 from infogeo_sym.algebra.domain import Domain, Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached, exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import InputError, LimitError
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, symmetric

@@ -12,7 +12,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import sympy
 
 from infogeo_sym.algebra import circular, gammas, linear, powers, special
-from infogeo_sym.algebra.ring import Element, monomials
+from infogeo_sym.algebra.element import Element
+from infogeo_sym.algebra.polynomials import monomials
 
 MOST_FACTORS = 5  # for the inverse sines, whose search grows as the sixth power of this
 MOST_TERMS = 40

@@ -9,9 +9,10 @@ from typing import Any
 import sympy
 
 from infogeo_sym.algebra.domain import Domain
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached, without_caches
-from infogeo_sym.algebra.ring import Element, bits
+from infogeo_sym.algebra.polynomials import bits
 from infogeo_sym.errors import InputError
 from infogeo_sym.syntax import reading
 from infogeo_sym.syntax.declarations import Declarations

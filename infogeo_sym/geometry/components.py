@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 
 from infogeo_sym import limits
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.errors import LimitError
 from infogeo_sym.geometry.chart import Chart, Vector
 

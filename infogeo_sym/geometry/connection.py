@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from infogeo_sym.algebra.calculus import replace_symbols
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached, exclusive, without_caches
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.errors import InputError, StructureError
 from infogeo_sym.export.formula import Label

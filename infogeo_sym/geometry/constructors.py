@@ -9,9 +9,9 @@ import sympy
 
 from infogeo_sym.algebra.calculus import switches
 from infogeo_sym.algebra.domain import describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field, Substitution
 from infogeo_sym.algebra.lock import cached, exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import decide_zero, require_real
 from infogeo_sym.errors import DomainError, InputError, StructureError
 from infogeo_sym.geometry import formulas

@@ -11,8 +11,8 @@ from sympy.core.function import AppliedUndef
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import replace_symbols, switches
 from infogeo_sym.algebra.domain import Domain, Point, describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import precision
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import trial_points
 from infogeo_sym.errors import StructureError
 from infogeo_sym.expectation.regions import root

@@ -17,7 +17,7 @@ import sympy
 
 from infogeo_sym.algebra import balls, linear, powers
 from infogeo_sym.algebra.domain import Range
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.geometry import antiderivatives
 from infogeo_sym.geometry.antiderivatives import is_definite, is_smooth, moving_factors, smooth_root

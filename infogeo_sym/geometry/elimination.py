@@ -15,8 +15,8 @@ from fractions import Fraction
 import sympy
 
 from infogeo_sym.algebra import circular, powers, special
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field, Generator
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import proves_zero
 from infogeo_sym.errors import DomainError
 

@@ -11,8 +11,8 @@ from sympy.core.function import AppliedUndef
 from infogeo_sym.algebra import balls, powers
 from infogeo_sym.algebra.calculus import replace_symbols
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import precision
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import QUADRATURE_MARGIN, proves_zero
 from infogeo_sym.errors import StructureError, UnsupportedError
 from infogeo_sym.geometry import antiderivatives, formulas

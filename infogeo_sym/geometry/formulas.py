@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from infogeo_sym.algebra import linear
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.zero import is_nonzero, proves_zero
 from infogeo_sym.errors import SingularMetricError
 from infogeo_sym.geometry import components as symmetries
@@ -41,6 +41,21 @@ def invert(g: Components) -> tuple[Components, Components]:
 def derivative(t: Components, symmetry: Symmetry = symmetries.unsymmetric) -> Components:
     """∂_i t_jk…, with the new index first."""
     return Components(t.chart, t.rank + 1, t.slope, symmetry, (*t.conditions, *t.kinks))
+
+
+def dually_flat(chart: Chart, theta: Sequence[Element], eta: Sequence[Element], *index: int) -> Element:
+    """g_ij = ∂_i θ · ∂_j η for two indices, and C_ijk = ∂_i∂_j η · ∂_k θ − ∂_i∂_j θ · ∂_k η for three."""
+
+    def slopes(entries: Sequence[Element], axes: Sequence[int]) -> Sequence[Element]:
+        for axis in axes:
+            entries = [chart.shared.diff(entry, chart.coordinates[axis]) for entry in entries]
+        return entries
+
+    def pairing(first: Sequence[int], second: Sequence[int]) -> Element:
+        return chart.field.dot(zip(slopes(theta, first), slopes(eta, second), strict=True))
+
+    *pair, k = index
+    return pairing([k], pair) - pairing(pair, [k]) if len(pair) == 2 else pairing([k], pair)
 
 
 def levi_civita(g: Components) -> Components:

@@ -14,10 +14,10 @@ from flint import arb, ctx
 from infogeo_sym.algebra import balls, linear
 from infogeo_sym.algebra.calculus import differentiate, replace_symbols
 from infogeo_sym.algebra.domain import Domain, Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached, exclusive, precision
 from infogeo_sym.algebra.program import Program
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import PrecisionError, StructureError
 from infogeo_sym.geometry import newton
 from infogeo_sym.geometry.newton import Newton, Vector

@@ -10,8 +10,8 @@ import sympy
 from infogeo_sym.algebra import powers
 from infogeo_sym.algebra.calculus import replace_symbols
 from infogeo_sym.algebra.domain import Range, describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import decide_zero
 from infogeo_sym.errors import DivergenceError, InputError, StructureError, UnsupportedError
 from infogeo_sym.expectation.integrator import Integrator

@@ -13,9 +13,9 @@ from sympy.core.function import AppliedUndef
 from infogeo_sym.algebra.balls import approximate, compiled, enclosures, holds
 from infogeo_sym.algebra.calculus import replace_symbols
 from infogeo_sym.algebra.domain import Domain, Point, Range, describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field, Substitution
 from infogeo_sym.algebra.lock import cached, precision, without_caches
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import decide_zero
 from infogeo_sym.errors import DomainError, StructureError
 from infogeo_sym.expectation.integrator import positivity

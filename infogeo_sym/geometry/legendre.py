@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import sympy
 
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached, exclusive, without_caches
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import InputError
 from infogeo_sym.export.formula import Label
 from infogeo_sym.geometry import formulas, projection

@@ -13,8 +13,8 @@ from flint import arb, ctx
 
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DomainError, InputError, PrecisionError, UnsupportedError
 from infogeo_sym.geometry.components import Components
 from infogeo_sym.geometry.manifold import Manifold

@@ -11,9 +11,9 @@ import sympy
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
 from infogeo_sym.algebra.domain import Domain, Range, describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field, Substitution
 from infogeo_sym.algebra.lock import cached
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DomainError, InputError
 from infogeo_sym.export.formula import Formula, Label
 from infogeo_sym.geometry.chart import Chart

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sympy
 
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 
 LARGEST = 400  # terms
 KINDS = ("log", "polygamma", "integral")

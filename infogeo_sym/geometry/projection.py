@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from infogeo_sym.algebra.calculus import replace_symbols
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.errors import DomainError, InputError, StructureError
 from infogeo_sym.geometry.manifold import Manifold
 from infogeo_sym.geometry.points import Point, Points, Values, loose, moved

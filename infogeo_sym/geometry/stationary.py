@@ -10,9 +10,9 @@ import sympy
 
 from infogeo_sym.algebra import balls, powers
 from infogeo_sym.algebra.domain import Domain
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import precision
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DomainError, SingularMetricError
 from infogeo_sym.geometry.affine import affine_part
 from infogeo_sym.geometry.chart import Chart

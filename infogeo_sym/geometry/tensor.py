@@ -12,9 +12,9 @@ from infogeo_sym import limits
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import subexpressions, symbols_of
 from infogeo_sym.algebra.domain import Domain, describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached, exclusive, without_caches
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import proves_zero
 from infogeo_sym.errors import DomainError, InputError, LimitError
 from infogeo_sym.export import latex, text

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 
 import sympy
 
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import LimitError
 from infogeo_sym.geometry import formulas
 from infogeo_sym.geometry.chart import Chart

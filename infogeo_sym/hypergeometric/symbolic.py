@@ -11,8 +11,8 @@ import sympy
 from flint import fmpq, fmpq_mat
 
 from infogeo_sym import limits
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import InputError, LimitError, StructureError, UnsupportedError
 from infogeo_sym.geometry.constructors import Hessian, from_potential
 from infogeo_sym.hypergeometric import lattice

@@ -10,8 +10,8 @@ from sympy.core.function import AppliedUndef
 
 from infogeo_sym.algebra.calculus import replace_symbols, subexpressions
 from infogeo_sym.algebra.domain import Domain
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import proves_zero
 from infogeo_sym.errors import DomainError
 from infogeo_sym.proof import hazards, regions

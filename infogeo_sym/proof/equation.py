@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import sympy
 
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 
 
 @dataclass(frozen=True)

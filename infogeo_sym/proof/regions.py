@@ -10,7 +10,7 @@ import sympy
 
 from infogeo_sym.algebra.calculus import replace_symbols
 from infogeo_sym.algebra.domain import Domain, Range
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 
 
 def narrowed(domain: Domain, conditions: Iterable[sympy.Basic]) -> Domain:

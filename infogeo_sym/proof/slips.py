@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import sympy
 
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.zero import proves_zero
 from infogeo_sym.errors import DomainError
 from infogeo_sym.proof.equation import Equation

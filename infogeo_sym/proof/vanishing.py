@@ -10,7 +10,7 @@ import sympy
 
 from infogeo_sym.algebra.calculus import symbols_of
 from infogeo_sym.algebra.domain import Domain
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.proof.equation import Equation
 from infogeo_sym.proof.instances import Instance
 from infogeo_sym.proof.judge import Trial, judge

@@ -15,8 +15,8 @@ import sympy
 from infogeo_sym.algebra import powers
 from infogeo_sym.algebra.calculus import differentiate
 from infogeo_sym.algebra.domain import Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field, Generator
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.errors import UnsupportedError
 

@@ -17,8 +17,8 @@ from sympy.utilities.iterables import multiset_partitions
 
 from infogeo_sym.algebra.calculus import differentiate, replace_symbols
 from infogeo_sym.algebra.domain import Domain
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError, InputError, UnsupportedError
 from infogeo_sym.expectation.integrator import Integrator, Value, strongest
 from infogeo_sym.families.family import Family

@@ -8,9 +8,9 @@ from sympy import Expr, Symbol
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import differentiate, replace_symbols
 from infogeo_sym.algebra.domain import describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import decide_zero
 from infogeo_sym.errors import DivergenceError, SingularMetricError, StructureError
 from infogeo_sym.geometry import formulas

@@ -12,8 +12,8 @@ from sympy import Add, Expr, Mul, S, Symbol
 
 from infogeo_sym.algebra.calculus import replace_symbols, subexpressions, symbols_of
 from infogeo_sym.algebra.domain import Domain, Range
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import InputError
 from infogeo_sym.syntax import reading
 

@@ -12,9 +12,9 @@ from sympy import Expr, Symbol
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
 from infogeo_sym.algebra.domain import Domain, Range, describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import trial_points
 from infogeo_sym.errors import (
     DivergenceError,

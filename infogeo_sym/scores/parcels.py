@@ -11,8 +11,8 @@ import math
 from sympy import Expr
 
 from infogeo_sym.algebra.calculus import replace_symbols, symbols_of
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.geometry.components import Components
 
 TERMS = 4000  # the estimated size of an expansion above which it is not made

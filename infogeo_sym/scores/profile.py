@@ -8,8 +8,8 @@ import sympy
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import replace_symbols, switches
 from infogeo_sym.algebra.domain import Domain
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import exclusive
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import InputError, PrecisionError, UnsupportedError
 from infogeo_sym.scores.data import Array
 from infogeo_sym.scores.objective import NOTHING, exported, logarithm

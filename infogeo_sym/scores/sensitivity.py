@@ -10,7 +10,7 @@ from sympy import Expr
 
 from infogeo_sym.algebra import balls, powers
 from infogeo_sym.algebra.calculus import switches
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.zero import is_nonzero
 from infogeo_sym.errors import InputError, UnsupportedError
 from infogeo_sym.expectation.regions import root

@@ -13,9 +13,9 @@ from sympy import Symbol
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.calculus import replace_symbols
 from infogeo_sym.algebra.domain import Domain, Point, Range, describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
 from infogeo_sym.algebra.lock import cached
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import decide_zero, proves_zero
 from infogeo_sym.errors import DomainError, InputError, StructureError
 from infogeo_sym.proof.verdict import Verdict

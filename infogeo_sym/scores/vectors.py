@@ -10,8 +10,8 @@ from sympy import Expr
 from infogeo_sym import limits
 from infogeo_sym.algebra import balls
 from infogeo_sym.algebra.domain import Domain
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DivergenceError, InputError, LimitError, NegativeDensityError
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.tensor import Tensor

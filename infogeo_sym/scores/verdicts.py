@@ -18,8 +18,8 @@ from sympy.core.function import AppliedUndef
 from infogeo_sym.algebra import balls, powers
 from infogeo_sym.algebra.calculus import differentiate, replace_symbols, symbols_of
 from infogeo_sym.algebra.domain import Domain, Point, describe
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.algebra.zero import excludes_zero, measure, proves_zero
 from infogeo_sym.proof.verdict import Verdict, Witness
 from infogeo_sym.scores.functional import STRETCH, F, G, mapped, on_densities, on_vectors, slotted, total

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import sympy
 
 from infogeo_sym.algebra.domain import Domain
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.lock import cached
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import InputError, StructureError
 from infogeo_sym.geometry import formulas
 from infogeo_sym.geometry.abstract import AbstractDensity

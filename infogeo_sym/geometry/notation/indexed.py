@@ -15,7 +15,7 @@ import sympy
 
 from infogeo_sym.algebra.calculus import replace_symbols
 from infogeo_sym.algebra.conversion import Conversion
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.errors import InputError, LimitError
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components

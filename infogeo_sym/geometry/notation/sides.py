@@ -12,7 +12,7 @@ import sympy
 
 from infogeo_sym.algebra.calculus import symbols_of
 from infogeo_sym.algebra.domain import Domain
-from infogeo_sym.algebra.ring import Element
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.errors import InputError
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.components import Components, Index

@@ -11,8 +11,8 @@ from sympy.core.function import AppliedUndef
 
 from infogeo_sym.algebra.calculus import replace_symbols, subexpressions, symbols_of
 from infogeo_sym.algebra.domain import Domain
+from infogeo_sym.algebra.element import Element
 from infogeo_sym.algebra.field import Field
-from infogeo_sym.algebra.ring import Element
 from infogeo_sym.errors import DomainError, InputError
 from infogeo_sym.geometry.chart import Chart
 from infogeo_sym.geometry.manifold import Manifold
